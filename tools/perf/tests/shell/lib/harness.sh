@@ -1,0 +1,105 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Sourced by every shell test. A test is a function, run as `check "what holds" function [args]`
+# in a folder and HOME of its own, under `set -e`. Its output is shown only if it fails.
+
+ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../../../..")
+BUILD=${BUILD:-$ROOT/build}
+PERF=${PERF:-perf}
+PERF_JIT=${PERF_JIT:-$BUILD/perf-jit}
+WORKLOADS=$ROOT/tools/perf/tests/workloads/jit
+SHARED=$ROOT/../shared
+SCRATCH=$(mktemp -d "${TMPDIR:-/tmp}/perf-jit-test.XXXXXX")
+export ROOT BUILD PERF PERF_JIT WORKLOADS SHARED SCRATCH LC_ALL=C.UTF-8
+unset PERF_BUILDID_DIR DEBUGINFOD_URLS JITDUMPDIR XDG_CONFIG_HOME
+
+SKIPPED=77
+failures=0
+trap 'rm -rf "$SCRATCH"; ((failures == 0)) || exit 1' EXIT
+
+check() {
+	local title=$1 folder status
+	shift
+	[[ $title == *"${MATCH:-}"* ]] || return 0
+	folder=$(mktemp -d "$SCRATCH/case.XXXXXX")
+	mkdir "$folder/home" "$folder/work"
+	(
+		set -eE
+		trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND"' ERR
+		export HOME=$folder/home
+		cd "$folder/work"
+		"$@"
+	) >"$folder/log" 2>&1
+	status=$?
+	if ((status == 0)); then
+		echo "ok - $title"
+	elif ((status == SKIPPED)); then
+		echo "ok - $title # SKIP $(tail -n 1 "$folder/log")"
+	else
+		echo "not ok - $title"
+		tail -n 40 "$folder/log" | sed 's/^/#   /'
+		failures=$((failures + 1))
+	fi
+}
+
+skip() {
+	echo "$*"
+	exit "$SKIPPED"
+}
+
+fail() {
+	echo "$*" >&2
+	exit 1
+}
+
+need() {
+	local program
+	for program; do
+		command -v "$program" >/dev/null || skip "$program is not installed"
+	done
+}
+
+# Skip, saying what to set, unless perf may record here.
+need_recording() {
+	need "$PERF"
+	"$PERF" record -q -N -B --no-bpf-event -e cpu-clock -o "$HOME/probe.data" true ||
+		skip "perf may not record; run: sudo sysctl kernel.perf_event_paranoid=1"
+}
+
+# record [perf record options] -- COMMAND: writes perf.data.
+record() {
+	"$PERF" record -q -N --no-bpf-event -e cpu-clock -k mono -o perf.data "$@"
+}
+
+# expect_equal WHAT FOUND WANTED
+expect_equal() {
+	[[ $2 == "$3" ]] || fail "$1: found '$2', wanted '$3'"
+}
+
+# expect_at_least WHAT FOUND LEAST, for decimal numbers.
+expect_at_least() {
+	awk -v found="$2" -v least="$3" 'BEGIN { exit !(found != "" && found + 0 >= least + 0) }' ||
+		fail "$1: found '$2', wanted at least $3"
+}
+
+# expect_match FILE REGEX
+expect_match() {
+	grep -aqE -- "$2" "$1" || fail "no line of $1 matches '$2':"$'\n'"$(head -n 25 "$1")"
+}
+
+# expect_no_match FILE REGEX. A bare `! grep` would not stop a test under `set -e`.
+expect_no_match() {
+	[[ -f $1 ]] || fail "$1 is missing"
+	if grep -aE -m 5 -- "$2" "$1"; then
+		fail "$1 must not match '$2'"
+	fi
+}
+
+# expect_status STATUS COMMAND...
+expect_status() {
+	local wanted=$1 status=0
+	shift
+	"$@" || status=$?
+	expect_equal "exit status of $*" "$status" "$wanted"
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "diag.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PROGRAM "perf-jit"
+#define MAX_MESSAGE (2 * PATH_MAX)
+/* A recording of a thousand processes may have a thousand faults of one kind. */
+#define MAX_WARNINGS 50
+#define PROGRESS_AFTER_MS 1000
+#define PROGRESS_EVERY_MS 100
+
+size_t jit_utf8_size(struct jit_str text)
+{
+	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const uint8_t *bytes = (const uint8_t *)text.data;
+	uint32_t point;
+	size_t size;
+
+	if (!text.size || bytes[0] < 0x80)
+		return text.size > 0;
+	size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+	if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || size > text.size)
+		return 0;
+	point = bytes[0] & (0x7f >> size);
+	for (size_t i = 1; i < size; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		point = point << 6 | (bytes[i] & 0x3f);
+	}
+	if (point < least[size] || point > 0x10ffff || (point >= 0xd800 && point < 0xe000))
+		return 0;
+	return size;
+}
+
+/* The size of the character that starts @text if a terminal would only show it, else 0. */
+static size_t printable_size(struct jit_str text)
+{
+	const uint8_t *bytes = (const uint8_t *)text.data;
+	size_t size = jit_utf8_size(text);
+
+	if (size == 1 && (bytes[0] < ' ' || bytes[0] == 0x7f))
+		return 0;
+	if (size == 2 && bytes[0] == 0xc2 && bytes[1] < 0xa0)
+		return 0;
+	return size;
+}
+
+void jit_buf__printable(struct jit_buf *out, struct jit_str text)
+{
+	while (text.size) {
+		size_t size = printable_size(text);
+
+		if (size)
+			jit_buf__bytes(out, text.data, size);
+		else
+			jit_buf__printf(out, "\\x%02x", (uint8_t)text.data[size++]);
+		text.data += size;
+		text.size -= size;
+	}
+}
+
+static void erase_progress(struct jit_diag *diag)
+{
+	if (diag->drawn)
+		fputs("\r\033[K", diag->out);
+	diag->drawn = false;
+}
+
+static JIT_PRINTF(4, 0) void print(struct jit_diag *diag, const char *kind, const char *cause,
+				   const char *format, va_list args)
+{
+	struct jit_buf safe = { 0 };
+	char text[MAX_MESSAGE];
+
+	if (!diag->out)
+		return;
+	erase_progress(diag);
+	vsnprintf(text, sizeof(text), format, args);
+	jit_buf__printable(&safe, jit_str(text));
+	jit_buf__u8(&safe, 0);
+	fprintf(diag->out, PROGRAM ": %s%s%s%s\n", kind,
+		safe.failed ? "out of memory" : (char *)safe.data, cause ? ": " : "", cause ?: "");
+	jit_buf__free(&safe);
+}
+
+int jit_diag__error(struct jit_diag *diag, int err, const char *format, ...)
+{
+	va_list args;
+
+	diag->errors++;
+	va_start(args, format);
+	print(diag, "error: ", NULL, format, args);
+	va_end(args);
+	return err;
+}
+
+int jit_diag__errno(struct jit_diag *diag, const char *format, ...)
+{
+	int cause = errno ?: EIO;
+	va_list args;
+
+	diag->errors++;
+	va_start(args, format);
+	print(diag, "error: ", strerror(cause), format, args);
+	va_end(args);
+	return -cause;
+}
+
+void jit_diag__warn(struct jit_diag *diag, const char *format, ...)
+{
+	va_list args;
+
+	if (++diag->warnings > MAX_WARNINGS && diag->verbosity <= 0)
+		return;
+	va_start(args, format);
+	print(diag, "warning: ", NULL, format, args);
+	va_end(args);
+	if (diag->warnings == MAX_WARNINGS && diag->verbosity <= 0)
+		jit_diag__say(diag, "-v shows any further warnings");
+}
+
+void jit_diag__say(struct jit_diag *diag, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	if (diag->verbosity >= 0)
+		print(diag, "", NULL, format, args);
+	va_end(args);
+}
+
+void jit_diag__note(struct jit_diag *diag, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	if (diag->verbosity > 0)
+		print(diag, "", NULL, format, args);
+	va_end(args);
+}
+
+void jit_diag__progress(struct jit_diag *diag, const char *task, uint64_t done, uint64_t total)
+{
+	struct timespec clock;
+	uint64_t now;
+
+	if (!diag->out || diag->verbosity < 0 || clock_gettime(CLOCK_MONOTONIC, &clock))
+		return;
+	now = (uint64_t)clock.tv_sec * 1000 + clock.tv_nsec / 1000000;
+	diag->began_ms = diag->began_ms ?: now;
+	if (now - diag->began_ms < PROGRESS_AFTER_MS || now - diag->drawn_ms < PROGRESS_EVERY_MS)
+		return;
+	diag->drawn_ms = now;
+	if (!isatty(fileno(diag->out)))
+		return;
+	fprintf(diag->out, "\r\033[K" PROGRAM ": %s: %" PRIu64 "%s", task,
+		total ? jit_min(done * 100 / total, 100) : done, total ? "%" : "");
+	fflush(diag->out);
+	diag->drawn = true;
+}
+
+int jit_diag__conclude(struct jit_diag *diag, int err)
+{
+	erase_progress(diag);
+	if (err && !diag->errors)
+		jit_diag__error(diag, err, "%s", err == -EINTR ? "interrupted" : strerror(-err));
+	return err;
+}

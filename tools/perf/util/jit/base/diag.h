@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Messages for the user. A function that takes a struct jit_diag reports its own failure, except
+ * for -ENOMEM and -EINTR, which are left to jit_diag__conclude().
+ */
+#ifndef JIT_BASE_DIAG_H
+#define JIT_BASE_DIAG_H
+
+#include <stdio.h>
+
+#include "buf.h"
+
+struct jit_diag {
+	FILE *out;		/* NULL discards everything */
+	int verbosity;		/* below 0: no summary or progress; above 0: notes too */
+	unsigned int warnings, errors;
+
+	/* The progress line. */
+	uint64_t began_ms, drawn_ms;
+	bool drawn;
+};
+
+/* Returns @err, a negative errno, for the caller to pass on. */
+int jit_diag__error(struct jit_diag *diag, int err, const char *format, ...) JIT_PRINTF(3, 4);
+/* The same for a failed system call: the text of errno is appended, and -errno returned. */
+int jit_diag__errno(struct jit_diag *diag, const char *format, ...) JIT_PRINTF(2, 3);
+void jit_diag__warn(struct jit_diag *diag, const char *format, ...) JIT_PRINTF(2, 3);
+/* Shown unless quiet. */
+void jit_diag__say(struct jit_diag *diag, const char *format, ...) JIT_PRINTF(2, 3);
+/* Shown only if verbose. */
+void jit_diag__note(struct jit_diag *diag, const char *format, ...) JIT_PRINTF(2, 3);
+
+/*
+ * Shows how far @task is, on a terminal, once work has taken a second; with a @total of 0, as a
+ * count. It reads the clock, so call it for every few thousand items.
+ */
+void jit_diag__progress(struct jit_diag *diag, const char *task, uint64_t done, uint64_t total);
+
+/* Ends a command: erases the progress line and reports @err if nothing has. Returns @err. */
+int jit_diag__conclude(struct jit_diag *diag, int err);
+
+/* The size of the valid UTF-8 character that starts @text, or 0. */
+size_t jit_utf8_size(struct jit_str text);
+
+/* Appends @text with control characters and invalid UTF-8 as \xNN: safe for a terminal. */
+void jit_buf__printable(struct jit_buf *out, struct jit_str text);
+
+#endif /* JIT_BASE_DIAG_H */
