@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Running other programs. No shell is involved, so arguments stay what they are. */
+#ifndef JIT_COMMANDS_SPAWN_H
+#define JIT_COMMANDS_SPAWN_H
+
+#include <sys/types.h>
+
+#include "../base/diag.h"
+
+enum jit_spawn_flags {
+	JIT_SPAWN_READ = 1 << 0,	/* its standard output is ours to read, from @out */
+	JIT_SPAWN_WRITE = 1 << 1,	/* its standard input is ours to write, to @in */
+	JIT_SPAWN_QUIET = 1 << 2,	/* its standard error is discarded */
+};
+
+struct jit_child {
+	const char *name;
+	pid_t pid;
+	FILE *in, *out;
+};
+
+/* The perf to run: $PERF, or the one on PATH. */
+const char *jit_perf_program(void);
+
+/* Starts @argv, which ends with NULL; its first word is looked up on PATH. */
+int jit_child__start(struct jit_child *child, const char *const *argv, unsigned int flags,
+		     struct jit_diag *diag);
+
+/* Closes the pipes and waits. Returns the exit status, or 128 plus the signal that ended it. */
+int jit_child__wait(struct jit_child *child);
+
+/* The same, but any status other than 0 is reported, and returned as -ECHILD. */
+int jit_child__finish(struct jit_child *child, struct jit_diag *diag);
+
+/* Ends a child whose work is no longer wanted, and waits for it. */
+void jit_child__stop(struct jit_child *child);
+
+/*
+ * Runs @argv to its end, which must be a success. Unless @output is NULL, its standard output is
+ * appended to it, with an uncounted NUL after that.
+ */
+int jit_run(const char *const *argv, unsigned int flags, struct jit_buf *output,
+	    struct jit_diag *diag);
+
+#endif /* JIT_COMMANDS_SPAWN_H */
