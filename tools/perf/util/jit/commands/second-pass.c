@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Both passes run in child processes, so that this one can clear up however they end. It also has
+ * to watch for signals: an interrupted perf inject writes a short output and reports success.
+ */
+#include "second-pass.h"
+
+#include <ftw.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../base/array.h"
+
+static const int stop_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+
+struct passes {
+	struct jit_inject_opts opts;	/* of the first pass */
+	struct jit_diag *diag;
+	const char *perf;
+	struct jit_str words;
+
+	char *output;			/* the final one, with links resolved */
+	bool stream;			/* it can't be renamed into place */
+	char folder[PATH_MAX];		/* holds the next two */
+	char middle[PATH_MAX + 16], result[PATH_MAX + 16];
+
+	sigset_t watched, old_mask;
+	int stopped_by;
+};
+
+static int inspect_output(struct passes *passes)
+{
+	const char *input = passes->opts.input, *output = passes->opts.output;
+	struct stat in, out;
+	bool exists = strcmp(output, "-") != 0 && !stat(output, &out);
+
+	passes->stream = !strcmp(output, "-") || (exists && !S_ISREG(out.st_mode));
+	if (exists && S_ISDIR(out.st_mode))
+		return jit_diag__error(passes->diag, -EISDIR, "the output %s is a folder", output);
+	if (exists && !(strcmp(input, "-") ? stat(input, &in) : fstat(STDIN_FILENO, &in)) &&
+	    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+		return jit_diag__error(passes->diag, -EINVAL,
+				       "%s is both the input and the output", output);
+
+	passes->output = exists && !passes->stream ? realpath(output, NULL) : strdup(output);
+	return passes->output ? 0 : jit_diag__errno(passes->diag, "cannot write %s", output);
+}
+
+static int make_folder(struct passes *passes)
+{
+	const char *start = passes->stream ? getenv("TMPDIR") ?: "/tmp" : passes->output;
+	int size = snprintf(passes->folder, sizeof(passes->folder), "%s%s.XXXXXX", start,
+			    passes->stream ? "/perf-jit" : "");
+
+	errno = ENAMETOOLONG;
+	if ((size_t)size >= sizeof(passes->folder) || !mkdtemp(passes->folder))
+		return jit_diag__errno(passes->diag, "cannot write %s", start);
+	snprintf(passes->middle, sizeof(passes->middle), "%s/jit.data", passes->folder);
+	snprintf(passes->result, sizeof(passes->result), "%s/out.data", passes->folder);
+	return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *st, int kind, struct FTW *walk)
+{
+	(void)st, (void)kind, (void)walk;
+	return remove(path);
+}
+
+/* The status of a child that has reported its own failure. */
+#define REPORTED 125
+
+static int run_engine(struct passes *passes)
+{
+	passes->opts.output = passes->middle;
+	return jit_inject(&passes->opts, passes->diag) ? REPORTED : 0;
+}
+
+static int run_perf(struct passes *passes)
+{
+	const struct jit_str words = passes->words;
+	const char **argv = calloc(words.size + 16, sizeof(*argv)), **next = argv;
+
+	if (!argv) {
+		jit_diag__conclude(passes->diag, -ENOMEM);
+		return REPORTED;
+	}
+	*next++ = "perf";	/* perf takes the command from a name like perf-libdw */
+	if (passes->opts.buildid_dir) {
+		*next++ = "--buildid-dir";
+		*next++ = passes->opts.buildid_dir;
+	}
+	*next++ = "inject";
+	*next++ = "--input";
+	*next++ = passes->middle;
+	*next++ = "--output";
+	*next++ = passes->stream ? passes->output : passes->result;
+	if (passes->opts.force)
+		*next++ = "--force";
+	if (passes->diag->verbosity > 0)
+		*next++ = "--verbose";
+	for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
+		*next++ = words.data + at;
+
+	execvp(passes->perf, (char *const *)argv);
+	jit_diag__errno(passes->diag, "cannot run %s for %s", passes->perf, words.data);
+	free(argv);
+	return REPORTED;
+}
+
+/* Waits for @child, passing on any signal that asks us to stop. */
+static int await(struct passes *passes, pid_t child, int *status)
+{
+	pid_t ended;
+
+	while (!(ended = waitpid(child, status, WNOHANG))) {
+		int number = sigwaitinfo(&passes->watched, NULL);
+
+		if (number > 0 && number != SIGCHLD) {
+			passes->stopped_by = number;
+			kill(child, number);
+		}
+	}
+	return ended < 0 ? -1 : 0;
+}
+
+static bool stop_is_pending(const struct passes *passes)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	for (size_t i = 0; i < JIT_COUNT(stop_signals); i++)
+		if (sigismember(&pending, stop_signals[i]) &&
+		    sigismember(&passes->watched, stop_signals[i]))
+			return true;
+	return false;
+}
+
+static int run_pass(struct passes *passes, const char *name, int (*pass)(struct passes *))
+{
+	pid_t child;
+	int status;
+
+	fflush(NULL);
+	child = fork();
+	if (!child) {
+		sigprocmask(SIG_SETMASK, &passes->old_mask, NULL);
+		status = pass(passes);
+		fflush(NULL);
+		_exit(status);
+	}
+	if (child < 0 || await(passes, child, &status))
+		return jit_diag__errno(passes->diag, "cannot run %s", name);
+
+	if (passes->stopped_by || stop_is_pending(passes))
+		return -EINTR;
+	if (WIFSIGNALED(status))
+		return jit_diag__error(passes->diag, -ECHILD, "%s ended: %s", name,
+				       strsignal(WTERMSIG(status)));
+	if (WEXITSTATUS(status) == REPORTED) {
+		passes->diag->errors++;
+		return -ECHILD;
+	}
+	if (WEXITSTATUS(status))
+		return jit_diag__error(passes->diag, -ECHILD, "%s failed with status %d", name,
+				       WEXITSTATUS(status));
+	return 0;
+}
+
+static int run_passes(struct passes *passes)
+{
+	int err = make_folder(passes);
+
+	if (err)
+		return err;
+	err = run_pass(passes, "the JIT pass", run_engine);
+	if (!err)
+		err = run_pass(passes, "perf inject", run_perf);
+	if (!err && !passes->stream && rename(passes->result, passes->output))
+		err = jit_diag__errno(passes->diag, "cannot write %s", passes->output);
+	nftw(passes->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	return err;
+}
+
+static void hold_signals(struct passes *passes)
+{
+	sigemptyset(&passes->watched);
+	sigaddset(&passes->watched, SIGCHLD);
+	for (size_t i = 0; i < JIT_COUNT(stop_signals); i++) {
+		struct sigaction action;
+
+		if (!sigaction(stop_signals[i], NULL, &action) && action.sa_handler != SIG_IGN)
+			sigaddset(&passes->watched, stop_signals[i]);
+	}
+	/* If our parent left it ignored, the children would vanish without a status. */
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &passes->watched, &passes->old_mask);
+}
+
+static void release_signals(struct passes *passes)
+{
+	if (passes->stopped_by)
+		raise(passes->stopped_by);
+	sigprocmask(SIG_SETMASK, &passes->old_mask, NULL);
+}
+
+int jit_inject__then_perf(const struct jit_inject_opts *opts, const char *perf,
+			  struct jit_str words, struct jit_diag *diag)
+{
+	struct passes passes = { .opts = *opts, .diag = diag, .perf = perf, .words = words };
+	char *images_dir = NULL;
+	int err = inspect_output(&passes);
+
+	if (!err && !opts->images_dir && !opts->per_function) {
+		images_dir = jit_inject__images_dir(opts);
+		passes.opts.images_dir = images_dir;
+		err = images_dir ? 0 : -ENOMEM;
+	}
+	if (!err) {
+		hold_signals(&passes);
+		err = run_passes(&passes);
+		release_signals(&passes);
+	}
+	free(images_dir);
+	free(passes.output);
+	return jit_diag__conclude(diag, err);
+}
