@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# libjitdump and libopagent. `make libraries` builds only these, and needs only libc.
+
+LIBJITDUMP := $(SRC)/libjitdump
+LIBJITDUMP_SOURCES := $(filter-out %/opagent.c,$(wildcard $(LIBJITDUMP)/*.c))
+LIBJITDUMP_OBJECTS := $(call objects,$(LIBJITDUMP_SOURCES))
+LIBJITDUMP_A := $(BUILD)/libjitdump.a
+
+# What `make install` copies.
+LIBRARY_SHARED := $(BUILD)/libjitdump.so.1 $(BUILD)/libopagent.so.1
+LIBRARY_LINKS := $(LIBRARY_SHARED:.1=)
+LIBRARY_STATIC := $(LIBJITDUMP_A)
+LIBRARY_HEADERS := $(LIBJITDUMP)/jitdump.h $(LIBJITDUMP)/opagent.h
+LIBRARY_PC_TEMPLATES := $(LIBJITDUMP)/libjitdump.pc.in
+
+# $(call fill_pc,TEMPLATE,PREFIX,LIBDIR,INCLUDEDIR) prints a pkg-config file.
+fill_pc = sed -e 's|@PREFIX@|$(2)|; s|@LIBDIR@|$(3)|; s|@INCLUDEDIR@|$(4)|' \
+	-e 's|@VERSION@|$(VERSION)|' $(1)
+
+LIBRARY_PRODUCTS := $(LIBRARY_SHARED) $(LIBRARY_LINKS) $(LIBRARY_STATIC) $(BUILD)/libjitdump.pc
+PRODUCTS += $(LIBRARY_PRODUCTS)
+
+libraries: $(LIBRARY_PRODUCTS)
+.PHONY: libraries
+
+$(BUILD)/obj/libjitdump/%.o: ALL_CFLAGS += -fPIC -fno-semantic-interposition
+
+$(LIBJITDUMP_A): $(LIBJITDUMP_OBJECTS)
+	$(call say,AR)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+# libopagent has its own copy of libjitdump, so it loads from wherever it is put.
+$(BUILD)/libopagent.so.1: $(call objects,$(LIBJITDUMP)/opagent.c)
+$(LIBRARY_SHARED): $(BUILD)/%.so.1: $(LIBJITDUMP)/%.map $(LIBJITDUMP_OBJECTS)
+	$(call say,LINK)
+	$(Q)$(CC) -shared $(ALL_LDFLAGS) -Wl,-soname,$(@F) -Wl,--version-script,$(filter %.map,$^) \
+		-Wl,-z,nodelete -o $@ $(filter %.o,$^) -pthread
+
+$(LIBRARY_LINKS): %: %.1
+	$(Q)ln -sf $(<F) $@
+
+# This one describes the build folder.
+$(BUILD)/libjitdump.pc: $(LIBRARY_PC_TEMPLATES) Makefile.perf
+	$(call say,GEN)
+	$(Q)$(call fill_pc,$<,$(abspath $(BUILD)),$(abspath $(BUILD)),$(abspath $(LIBJITDUMP))) >$@
+
+BENCHES += $(BUILD)/bench-logging
+BENCH_TOOLS += $(BUILD)/bench-logging
+
+$(BUILD)/bench-logging: $(call objects,$(SRC)/bench/jit/logging.c) $(LIBJITDUMP_A)
+	$(call say,LINK)
+	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $^ -pthread
