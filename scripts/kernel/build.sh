@@ -17,8 +17,12 @@ if [[ ! -f $folder/obj/settings || $(<"$folder/obj/settings") != "$settings" ]];
 	echo "$settings" >"$folder/obj/settings"
 fi
 
-if [[ -d /usr/lib/ccache ]]; then
-	export PATH=/usr/lib/ccache:$PATH CCACHE_BASEDIR=$folder CCACHE_NOHASHDIR=1
+if command -v ccache >/dev/null; then
+	mkdir -p "$folder/bin"
+	for compiler in gcc g++; do
+		ln -sf "$(dirname "$(realpath "$0")")/cached-cc.sh" "$folder/bin/$compiler"
+	done
+	export PATH=$folder/bin:$PATH CCACHE_BASEDIR=$folder CCACHE_NOHASHDIR=1
 fi
 unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
 exec make --no-print-directory -j"$(nproc)" -C "$folder/src/tools/perf" -f Makefile.perf \

@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Sourced by .ci/run: runtimes newer than Debian's, from conda-forge where micromamba is installed.
+# Without them, the tests that want them skip.
+
+RUNTIMES=${RUNTIMES:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-jit/runtimes}
+
+# runtime NAME PACKAGE...: succeeds if $RUNTIMES/NAME is ready.
+runtime() {
+	local folder=$RUNTIMES/$1
+	shift
+	[[ -f $folder/ready ]] && return
+	command -v micromamba >/dev/null || return
+	rm -rf "$folder"
+	timeout 600 micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$@" &&
+		touch "$folder/ready" && return
+	echo "Could not install $*; its tests will skip." >&2
+	return 1
+}
+
+if runtime jdk25 openjdk=25; then
+	export JIT_TEST_JDKS=${JIT_TEST_JDKS:+$JIT_TEST_JDKS:}$RUNTIMES/jdk25/lib/jvm
+fi

@@ -1,0 +1,75 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# lint.sh [FILE...]: check the files, or all of the project's. `make lint` sets CHECKPATCH, and
+# LINT_FLAGS for the compilers. Each check prints an "ok" or a "not ok" line.
+set -u
+
+MAX_LINES=500
+# Rules for code inside the kernel, which has other types, macros and libraries than we do.
+KERNEL_ONLY=PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_FALLTHROUGH,ARRAY_SIZE
+KERNEL_ONLY+=,STRCPY,STRNCPY,STRLCPY,VOLATILE,CONST_STRUCT,SYMBOLIC_PERMS,USE_NEGATIVE_ERRNO
+KERNEL_ONLY+=,NEW_TYPEDEFS,SSCANF_TO_KSTRTO,NAKED_SSCANF,ENOSYS,AVOID_EXTERNS,EMBEDDED_FILENAME
+
+if (($#)); then
+	files=("$@")
+else
+	mapfile -t files < <(find .ci scripts tools -type f ! -name '*.pyc' | sort)
+fi
+
+c_files=() headers=() scripts=() python=()
+for file in "${files[@]}"; do
+	case $file in
+	# These need perf's headers; `make perf WERROR=1` compiles them.
+	*.h | */perf-hook.c | */perf-suite.c) headers+=("$file") ;;
+	*.c) c_files+=("$file") ;;
+	*.py) python+=("$file") ;;
+	*.sh | .ci/run) scripts+=("$file") ;;
+	esac
+done
+
+failures=0
+
+# check TITLE COMMAND FILE...: runs COMMAND, a shell command in which $0 is a file, on each.
+check() {
+	local title=$1 command=$2
+	shift 2
+	(($#)) || return 0
+	if printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" bash -o pipefail -c \
+		"found=\$($command 2>&1) || { echo \"\$found\"; exit 1; }"; then
+		echo "ok - lint: $title"
+	else
+		echo "not ok - lint: $title"
+		failures=$((failures + 1))
+	fi
+}
+
+check_length() {
+	awk -v most="$MAX_LINES" \
+		'END { if (NR > most) { print FILENAME ": over " most " lines"; exit 1 } }' "$1"
+}
+
+# Tests need no annotations, but those that they have must be right.
+check_types() {
+	local strict=--strict
+	[[ $1 != */tests/* ]] || strict=--ignore-missing-imports
+	mypy "$strict" --cache-dir="${BUILD:-build}/mypy/${1//\//-}" --no-error-summary "$1"
+}
+
+export -f check_length check_types
+export MAX_LINES KERNEL_ONLY
+
+# shellcheck disable=SC2016 # check() expands these
+{
+	check "file length" 'check_length "$0"' "${c_files[@]}" "${headers[@]}" "${scripts[@]}" \
+		"${python[@]}"
+	check checkpatch 'perl "$CHECKPATCH" --no-tree --terse --no-summary --show-types \
+		--ignore "$KERNEL_ONLY" --file "$0"' "${c_files[@]}" "${headers[@]}"
+	check shellcheck 'shellcheck --external-sources --source-path=SCRIPTDIR --format=gcc "$0"' \
+		"${scripts[@]}"
+	check mypy 'check_types "$0"' "${python[@]}"
+	check gcc 'gcc $LINT_FLAGS -O2 -S -o /dev/null "$0"' "${c_files[@]}"
+	check clang 'clang $LINT_FLAGS -fsyntax-only "$0"' "${c_files[@]}"
+	check clang-tidy 'clang-tidy --quiet "$0" -- $LINT_FLAGS' "${c_files[@]}"
+}
+((failures == 0))
