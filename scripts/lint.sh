@@ -10,6 +10,9 @@ MAX_LINES=500
 KERNEL_ONLY=PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_FALLTHROUGH,ARRAY_SIZE
 KERNEL_ONLY+=,STRCPY,STRNCPY,STRLCPY,VOLATILE,CONST_STRUCT,SYMBOLIC_PERMS,USE_NEGATIVE_ERRNO
 KERNEL_ONLY+=,NEW_TYPEDEFS,SSCANF_TO_KSTRTO,NAKED_SSCANF,ENOSYS,AVOID_EXTERNS,EMBEDDED_FILENAME
+# And rules that object to tables, to long messages on two lines, and to `(void)a, (void)b`.
+IGNORED=$KERNEL_ONLY,COMPLEX_MACRO,SPLIT_STRING,STRING_FRAGMENTS,MISSING_SPACE
+IGNORED+=,SUSPECT_COMMA_SEMICOLON
 
 if (($#)); then
 	files=("$@")
@@ -49,6 +52,16 @@ check_length() {
 		'END { if (NR > most) { print FILENAME ": over " most " lines"; exit 1 } }' "$1"
 }
 
+# checkpatch takes JIT_ARRAY(type) for a call, so it is shown a plain type of no greater length.
+check_style() {
+	local copy=${BUILD:-build}/checkpatch/$1
+	mkdir -p "${copy%/*}"
+	sed -E 's/^#define JIT_ARRAY\(.*/#define JIT_ARRAY/; s/JIT_ARRAY\([^()]*\)/struct any/g' \
+		"$1" >"$copy"
+	perl "$CHECKPATCH" --no-tree --terse --no-summary --show-types --ignore "$IGNORED" \
+		--file "$copy" | sed "s,^${copy%"$1"},,"
+}
+
 # Tests need no annotations, but those that they have must be right.
 check_types() {
 	local strict=--strict
@@ -56,15 +69,14 @@ check_types() {
 	mypy "$strict" --cache-dir="${BUILD:-build}/mypy/${1//\//-}" --no-error-summary "$1"
 }
 
-export -f check_length check_types
-export MAX_LINES KERNEL_ONLY
+export -f check_length check_style check_types
+export MAX_LINES IGNORED
 
 # shellcheck disable=SC2016 # check() expands these
 {
 	check "file length" 'check_length "$0"' "${c_files[@]}" "${headers[@]}" "${scripts[@]}" \
 		"${python[@]}"
-	check checkpatch 'perl "$CHECKPATCH" --no-tree --terse --no-summary --show-types \
-		--ignore "$KERNEL_ONLY" --file "$0"' "${c_files[@]}" "${headers[@]}"
+	check checkpatch 'check_style "$0"' "${c_files[@]}" "${headers[@]}"
 	check shellcheck 'shellcheck --external-sources --source-path=SCRIPTDIR --format=gcc "$0"' \
 		"${scripts[@]}"
 	check mypy 'check_types "$0"' "${python[@]}"

@@ -10,7 +10,7 @@ shift
 
 # perf's build remembers the features that it found, so other settings need a fresh start.
 settings=$(cat "$folder/src/PERF-VERSION-FILE" 2>/dev/null || true
-	printf '%s\n' "$@" | grep = | grep -vE '^(V|DESTDIR|prefix)=' || true)
+	printf '%s\n' "$@" | grep '=' | grep -vE '^(V|DESTDIR|prefix)=' || true)
 if [[ ! -f $folder/obj/settings || $(<"$folder/obj/settings") != "$settings" ]]; then
 	rm -rf "$folder/obj"
 	mkdir "$folder/obj"
