@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The Java agent. JDIR=DIR names the JDK whose headers are used; any of them serves every JVM.
+
+JDIR ?= $(patsubst %/include/jvmti.h,%,$(firstword $(wildcard $(addsuffix /include/jvmti.h, \
+	$(JAVA_HOME) $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac))) /usr/lib/jvm/*))))
+JDIR := $(JDIR)
+JDK_CPPFLAGS := -isystem $(JDIR)/include -isystem $(JDIR)/include/linux
+
+JVMTI := $(SRC)/jvmti
+JVMTI_SOURCES := $(wildcard $(JVMTI)/*.c)
+# These need no JDK.
+JVMTI_PLAIN_SOURCES := $(filter-out $(addprefix $(JVMTI)/,agent.c methods.c positions.c log.c), \
+	$(JVMTI_SOURCES))
+JVMTI_BASE_SOURCES := $(addprefix $(SRC)/util/jit/base/,array.c buf.c)
+JVMTI_OBJECTS := $(call objects,$(JVMTI_SOURCES)) \
+	$(JVMTI_BASE_SOURCES:$(SRC)/%.c=$(BUILD)/obj/jvmti/%.o)
+
+$(BUILD)/obj/jvmti/%.o: ALL_CFLAGS += -fPIC -fvisibility=hidden
+$(BUILD)/obj/jvmti/%.o $(BUILD)/obj/tests/jvmti/%.o: ALL_CPPFLAGS += $(JDK_CPPFLAGS)
+
+$(BUILD)/obj/jvmti/util/%.o: $(SRC)/util/%.c
+	$(call say,CC)
+	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# The JVM unloads an agent whose attach fails, when events may already be on their way to it.
+$(BUILD)/libperf-jvmti.so: $(JVMTI)/agent.map $(JVMTI_OBJECTS) $(BUILD)/libjitdump.a
+	$(call say,LINK)
+	$(Q)$(CC) -shared $(ALL_LDFLAGS) -Wl,-soname,$(@F) -Wl,--version-script,$< -Wl,-z,nodelete \
+		-o $@ $(filter-out $<,$^) -pthread
+
+ifneq ($(wildcard $(JDIR)/include/jvmti.h),)
+PRODUCTS += $(BUILD)/libperf-jvmti.so
+else
+all: no-jdk
+no-jdk:
+	@echo 'note: no JDK found, so the Java agent is not built; install one, or set JDIR'
+.PHONY: no-jdk
+endif

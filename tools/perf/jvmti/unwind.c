@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One pass over the instructions follows the stack. HotSpot's code is regular enough for that:
+ * what comes after a jump or return is reached by a forward branch that the pass has seen, or
+ * else runs in the blob's usual frame.
+ */
+#include "unwind.h"
+
+#include "../util/jit/base/array.h"
+#include "x86-cfi.h"
+
+/* The inline cache check and its padding come before a prologue, and never take this much. */
+#define PROLOGUE_WITHIN 160
+
+struct branch {
+	uint32_t target;
+	struct jit_frame frame;
+};
+
+struct walk {
+	const struct jit_blob *blob;
+	struct jit_cfi cfi;
+	struct jit_frame frame, usual;
+	bool unusual;				/* the two differ */
+	JIT_ARRAY(struct branch) branches;	/* forward ones, taken in an unusual frame */
+	bool failed;
+};
+
+/* Whether @bytes are at @offset. */
+static bool has(const struct jit_blob *blob, uint32_t offset, const char *bytes)
+{
+	size_t size = strlen(bytes);
+
+	return offset + size <= blob->size && !memcmp(blob->code + offset, bytes, size);
+}
+
+static uint32_t decode(const struct jit_blob *blob, uint32_t offset, struct jit_insn *insn)
+{
+	if (offset >= blob->size)
+		return 0;
+	return jit_insn__decode(insn, blob->code + offset, blob->size - offset);
+}
+
+static void set_frame(struct walk *walk, uint32_t offset, struct jit_frame frame)
+{
+	walk->frame = frame;
+	walk->unusual = !jit_frame__equal(&frame, &walk->usual);
+	if (offset < walk->blob->size)
+		jit_cfi__row(&walk->cfi, offset, &frame);
+}
+
+static void note_branch(struct walk *walk, uint32_t next, int32_t distance)
+{
+	struct branch branch = { next + (uint32_t)distance, walk->frame };
+
+	if (walk->unusual && distance >= 0 && branch.target < walk->blob->size &&
+	    jit_array__push(&walk->branches, branch))
+		walk->failed = true;
+}
+
+/* Takes up the frame of a branch to @offset, if there is one, and forgets those before it. */
+static bool arrive(struct walk *walk, uint32_t offset)
+{
+	uint32_t kept = 0;
+	bool found = false;
+
+	jit_array__for_each(branch, &walk->branches) {
+		if (branch->target > offset) {
+			walk->branches.at[kept++] = *branch;
+		} else if (branch->target == offset && !found) {
+			set_frame(walk, offset, branch->frame);
+			found = true;
+		}
+	}
+	walk->branches.count = kept;
+	return found;
+}
+
+/* Notes where @insn, which ends at @next, may go. Returns whether @next can follow it. */
+static bool follow(struct walk *walk, const struct jit_insn *insn, uint32_t next)
+{
+	enum { JMP = 4 };
+
+	switch (insn->opcode) {
+	case 0x70 ... 0x7f:
+	case (JIT_INSN_0F | 0x80) ... (JIT_INSN_0F | 0x8f):
+		note_branch(walk, next, insn->immediate);
+		return true;
+	case 0xe9:
+	case 0xeb:
+		note_branch(walk, next, insn->immediate);
+		return false;
+	case 0xc3:	/* ret */
+	case 0xf4:	/* hlt */
+		return false;
+	default:
+		return insn->opcode != 0xff || insn->reg != JMP;
+	}
+}
+
+static bool is_nop(const struct jit_insn *insn)
+{
+	return insn->opcode == 0x90 || insn->opcode == (JIT_INSN_0F | 0x1f);
+}
+
+/* `mov [rsp-N], eax` probes the stack, and only a prologue does that. */
+static bool is_stack_bang(const struct jit_insn *insn)
+{
+	return insn->opcode == 0x89 && insn->memory && insn->base == JIT_RSP &&
+	       insn->displacement < 0;
+}
+
+/*
+ * Walks from @offset to just past the next jump or return, and returns that place. @landed says
+ * that a known branch leads here; if not, one may still lead to the end of some padding.
+ */
+static uint32_t walk_block(struct walk *walk, uint32_t offset, bool landed)
+{
+	const struct jit_blob *blob = walk->blob;
+	struct jit_insn insn;
+
+	while (offset < blob->size) {
+		uint32_t size = jit_insn__decode(&insn, blob->code + offset, blob->size - offset);
+
+		if (!size)
+			return offset + 1;
+		if (!landed) {
+			/* A second entry: C1's for on-stack replacement, or a stub's. */
+			if (is_stack_bang(&insn) || has(blob, offset, "\x55\x48\x8b\xec"))
+				set_frame(walk, offset, jit_frame__entry());
+			else
+				arrive(walk, offset);
+			landed = !is_nop(&insn);
+		}
+		offset += size;
+		if (jit_frame__step(&walk->frame, &insn)) {
+			/* With -XX:+PreserveFramePointer too, a compiled frame has a fixed size. */
+			if (!blob->stub)
+				walk->frame.fp = JIT_UNKNOWN;
+			else if (walk->usual.fp == JIT_UNKNOWN && walk->frame.fp != JIT_UNKNOWN)
+				walk->usual = walk->frame;
+			set_frame(walk, offset, walk->frame);
+		} else if (!follow(walk, &insn, offset)) {
+			break;
+		}
+	}
+	return offset;
+}
+
+static void walk_to_end(struct walk *walk, uint32_t offset)
+{
+	for (offset = walk_block(walk, offset, true); offset < walk->blob->size;) {
+		if (walk->unusual)
+			set_frame(walk, offset, walk->usual);
+		offset = walk_block(walk, offset, false);
+	}
+}
+
+static bool is_sub_rsp(const struct jit_blob *blob, uint32_t offset)
+{
+	return has(blob, offset, "\x48\x83\xec") || has(blob, offset, "\x48\x81\xec");
+}
+
+/*
+ * Finds the instruction with which a compiled method saves rbp, and the frame before and after the
+ * prologue. It is searched for, not walked to: a method that is no longer entrant has a jump
+ * written over its first five bytes.
+ */
+static bool find_prologue(struct walk *walk, uint32_t *start)
+{
+	const struct jit_blob *blob = walk->blob;
+	struct jit_insn insn;
+
+	for (uint32_t at = 0; at < jit_min(blob->size, PROLOGUE_WITHIN); at++) {
+		/* push rbp; [mov rbp, rsp;] sub rsp, N */
+		uint32_t sub = at + (has(blob, at + 1, "\x48\x8b\xec") ? 4 : 1);
+		bool pushes = blob->code[at] == 0x55 && is_sub_rsp(blob, sub);
+		/* sub rsp, N+8; mov [rsp+N], rbp */
+		bool stores = blob->code[at] == 0x48 && at >= 7 &&
+			      decode(blob, at, &insn) && insn.opcode == 0x89 && insn.memory &&
+			      insn.reg == JIT_RBP && insn.base == JIT_RSP;
+		int32_t locals;
+
+		if (!stores && !(pushes && decode(blob, sub, &insn)))
+			continue;
+		locals = stores ? insn.displacement : insn.immediate;
+		if (locals < 0 || locals > 1 << 24 || locals % 16)
+			continue;
+		walk->usual = jit_frame__compiled(locals + 16);
+		if (stores)
+			walk->frame.sp = walk->usual.sp;
+		*start = at;
+		return true;
+	}
+	return false;
+}
+
+static void walk_method(struct walk *walk)
+{
+	uint32_t start = 0;
+
+	if (!find_prologue(walk, &start))
+		walk->frame.sp = JIT_UNKNOWN;
+	set_frame(walk, start, walk->frame);
+	if (walk->frame.sp != JIT_UNKNOWN)
+		walk_to_end(walk, start);
+}
+
+/*
+ * The interpreter's pieces have data between them, so only its ways into and out of a frame are
+ * walked. Its callers pass their rsp in r13, since it moves the return address to make room.
+ */
+static void walk_interpreter(struct walk *walk)
+{
+	const struct jit_blob *blob = walk->blob;
+	struct jit_frame entry = jit_frame__entry();
+
+	entry.caller_sp = JIT_R13;
+	walk->usual = jit_frame__linked();
+	walk->usual.caller_sp = JIT_SP_IN_FRAME;
+	set_frame(walk, 0, walk->usual);
+	for (uint32_t at = 0; at + 4 <= blob->size;) {
+		const uint8_t *code = blob->code + at;
+		bool loads = (code[0] == 0x48 || code[0] == 0x4c) && code[1] == 0x8b;
+		/* These fetch the number of parameters, for a Java and for a native method. */
+		bool enters = loads && (has(blob, at, "\x48\x8b\x53\x08\x0f\xb7\x4a") ||
+					has(blob, at, "\x48\x8b\x4b\x08\x0f\xb7\x49"));
+		/* mov REG, [rbp-8] */
+		bool exits = loads && (code[2] & 0xc7) == 0x45 && code[3] == 0xf8;
+
+		if (!enters && !exits) {
+			at++;
+			continue;
+		}
+		set_frame(walk, at, enters ? entry : walk->usual);
+		walk->branches.count = 0;
+		do {
+			at = walk_block(walk, at, true);
+		} while (arrive(walk, at) || (walk->branches.count && at < blob->size &&
+					      walk->frame.caller_sp == JIT_SP_IN_FRAME));
+		set_frame(walk, at, walk->usual);
+	}
+}
+
+static void walk_stub(struct walk *walk)
+{
+	const struct jit_blob *blob = walk->blob;
+	struct jit_str name = jit_str(blob->stub);
+
+	/* These run in the frame of call_stub, or of Continuation.enterSpecial. */
+	if (jit_str__starts(name, "cont_") || jit_str__starts(name, "Cont ") ||
+	    jit_str__starts(name, "catch_exception")) {
+		set_frame(walk, 0, jit_frame__linked());
+		return;
+	}
+	/* These are jumped to, and begin by pushing the register that makes it look like a call. */
+	if ((jit_str__ends(name, "ExceptionBlob") && has(blob, 0, "\x52")) ||
+	    (jit_str__ends(name, "SafepointBlob") && has(blob, 0, "\x53"))) {
+		walk->frame.sp = 0;
+		walk->frame.return_slot = JIT_UNKNOWN;
+		walk->frame.return_reg = blob->code[0] & 7;
+	}
+	set_frame(walk, 0, walk->frame);
+	walk_to_end(walk, 0);
+}
+
+/*
+ * A virtual thread's oldest thawed frame returns to the first byte of the return barrier, and
+ * unwinders look up the byte before a return address. That byte ends the thaw stub.
+ */
+void jit_blob__adjust(struct jit_blob *blob)
+{
+	if (!strcmp(blob->stub, "cont_thaw") || !strcmp(blob->stub, "Cont thaw")) {
+		blob->size--;
+	} else if (!strcmp(blob->stub, "cont_returnBarrier") ||
+		   !strcmp(blob->stub, "Cont thaw return barrier")) {
+		blob->code--;
+		blob->address--;
+		blob->size++;
+	}
+}
+
+int jit_blob__unwinding(const struct jit_blob *blob, struct jit_buf *out)
+{
+	struct walk walk = { .blob = blob, .frame = jit_frame__entry() };
+	bool failed;
+
+	walk.usual = walk.frame;
+	jit_cfi__begin(&walk.cfi, out, blob->address, blob->size);
+	if (!blob->stub)
+		walk_method(&walk);
+	else if (!strcmp(blob->stub, "Interpreter"))
+		walk_interpreter(&walk);
+	else
+		walk_stub(&walk);
+	jit_cfi__end(&walk.cfi);
+	failed = walk.failed || out->failed;
+	jit_array__free(&walk.branches);
+	return failed ? -ENOMEM : 0;
+}
