@@ -145,14 +145,15 @@ JIT_TEST(counter_wraps, "a short counter converts across its wrap")
 
 JIT_TEST(counter_unusable, "an unusable counter conversion is refused")
 {
+	static const uint64_t usable[5] = { 10, 1, 0, 0, 0xff }, unusable[][5] = {
+		{ 64, 1, 0, 0, 0xff }, { 10, 0, 0, 0, 0xff }, { 10, 1, 0, 0, 0xf0 }, { 10, 1, 0, 0, 0 },
+	};
 	struct jit_counter counter;
 
-	EXPECT(parse(&counter, (uint64_t[5]){ 10, 1, 0, 0, 0xff }, "\1\1", 48));
-	EXPECT(!parse(&counter, (uint64_t[5]){ 10, 1, 0, 0, 0xff }, "\1\1", 16));
-	EXPECT(!parse(&counter, (uint64_t[5]){ 10, 1, 0, 0, 0xff }, "\1\1", 32));
-	EXPECT(!parse(&counter, (uint64_t[5]){ 10, 1, 0, 0, 0xff }, "\0\1", 48));
-	EXPECT(!parse(&counter, (uint64_t[5]){ 64, 1, 0, 0, 0xff }, "\1\1", 48));
-	EXPECT(!parse(&counter, (uint64_t[5]){ 10, 0, 0, 0, 0xff }, "\1\1", 48));
-	EXPECT(!parse(&counter, (uint64_t[5]){ 10, 1, 0, 0, 0xf0 }, "\1\1", 48));
-	EXPECT(!parse(&counter, (uint64_t[5]){ 10, 1, 0, 0, 0 }, "\1\1", 48));
+	EXPECT(parse(&counter, usable, "\1\1", 48));
+	EXPECT(!parse(&counter, usable, "\1\1", 16));
+	EXPECT(!parse(&counter, usable, "\1\1", 32));
+	EXPECT(!parse(&counter, usable, "\0\1", 48));
+	for (size_t i = 0; i < JIT_COUNT(unusable); i++)
+		EXPECT(!parse(&counter, unusable[i], "\1\1", 48));
 }

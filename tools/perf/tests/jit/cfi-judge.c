@@ -79,7 +79,8 @@ static void describe_all(struct jit_buf *out, const struct jit_arch *arch, Dwarf
 	for (uint32_t at = 0; at < size && !out->failed; at++) {
 		rule.size = 0;
 		describe(&rule, arch, cfi, JIT_JUDGE_VADDR + at);
-		if (rule.failed || (at && !strcmp((char *)rule.data, (char *)out->data + last)))
+		if (rule.failed || (last && out->data &&
+				    !strcmp((char *)rule.data, (char *)out->data + last)))
 			continue;
 		jit_buf__printf(out, "%s%x:", at ? ", " : "", at);
 		last = out->size;

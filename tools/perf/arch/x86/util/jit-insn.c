@@ -48,14 +48,15 @@ static int64_t read_signed(struct jit_cursor *in, unsigned int size)
 /* VEX and EVEX hold the bits of REX, mostly inverted, and the opcode map. */
 static void read_vex(struct jit_x86_insn *insn, struct jit_cursor *in)
 {
-	uint8_t escape = insn->opcode, first = jit_cursor__u8(in), second = first;
+	uint8_t escape = insn->opcode, first = jit_cursor__u8(in);
 
 	insn->is_vex = true;
 	if (escape == 0xc5) {
 		insn->map = JIT_X86_0F;
 		insn->rex = first & 0x80 ? 0 : REX_R;
 	} else {
-		second = jit_cursor__u8(in);
+		uint8_t second = jit_cursor__u8(in);
+
 		insn->map = first & (escape == 0x62 ? 7 : 31);
 		insn->rex = ((first >> 5) ^ 7) | (second & 0x80 ? REX_W : 0);
 	}
