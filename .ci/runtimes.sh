@@ -22,3 +22,6 @@ runtime() {
 if runtime jdk25 openjdk=25; then
 	export JIT_TEST_JDKS=${JIT_TEST_JDKS:+$JIT_TEST_JDKS:}$RUNTIMES/jdk25/lib/jvm
 fi
+if runtime python314 python=3.14; then
+	export PYTHON_JIT=${PYTHON_JIT:-$RUNTIMES/python314/bin/python3}
+fi
