@@ -165,7 +165,7 @@ int jitdump_file__create(struct jitdump_file *file, const char *folder, bool cou
 /* Makes the file at least @needed bytes long. Zeros, unlike fallocate(), also fill the cache. */
 static int grow(struct jitdump_file *file, uint64_t needed, uint64_t max_size)
 {
-	static char zeros[64 << 10];
+	static char zeros[32 << 10];
 	uint64_t limit = lesser(max_size, jitdump_fd__size_limit());
 	uint64_t step = lesser(greater(file->reserved, MIN_STEP), MAX_STEP);
 	uint64_t goal = lesser(wire_align(needed, step < MAX_STEP ? MIN_STEP : MAX_STEP), limit);

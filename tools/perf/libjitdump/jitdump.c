@@ -101,9 +101,9 @@ static int need_map(struct jitdump_process *process)
 	if (err || process->map_started)
 		return err;
 	process->map_started = true;
-	for (size_t i = 0; !err && code && i < code->capacity; i++)
-		if (code->slots[i].size && code->slots[i].name)
-			err = jitdump_map__add(&process->map, &code->slots[i]);
+	for (size_t i = 0; !err && code && i < code->count; i++)
+		if (code->entries[i].size && code->entries[i].name)
+			err = jitdump_map__add(&process->map, &code->entries[i]);
 	return err;
 }
 

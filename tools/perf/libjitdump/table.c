@@ -1,37 +1,40 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "table.h"
 
-/* The slot that has @key, or the empty one where it belongs. */
-static struct jitdump_entry *probe(struct jitdump_table *table, uint64_t key)
+/* The slot of the entry that has @key, or the empty one where it belongs. */
+static uint32_t *probe(struct jitdump_table *table, uint64_t key)
 {
-	size_t i = (key * 0x9e3779b97f4a7c15ULL) >> (64 - __builtin_ctzl(table->capacity));
+	size_t i = (key * 0x9e3779b97f4a7c15ULL) >> (63 - __builtin_ctzl(table->capacity));
 
-	while (table->slots[i].key && table->slots[i].key != key)
-		i = (i + 1) & (table->capacity - 1);
+	while (table->slots[i] && table->entries[table->slots[i] - 1].key != key)
+		i = (i + 1) & (2 * table->capacity - 1);
 	return &table->slots[i];
 }
 
 int jitdump_table__reserve(struct jitdump_table **table)
 {
+	const size_t unit = sizeof(struct jitdump_entry) + 2 * sizeof(uint32_t);
 	struct jitdump_table *old = *table, *fresh;
 	size_t capacity = 64;
 
-	if (old && old->occupied < old->capacity / 4 * 3)
+	if (old && old->count < old->capacity)
 		return 0;
-	while (old && capacity / 2 <= old->live)
+	while (old && capacity / 3 < old->live)
 		capacity *= 2;
-	if (capacity > SIZE_MAX / 2 / sizeof(fresh->slots[0]))
+	if (capacity > INT32_MAX || capacity > SIZE_MAX / 2 / unit)
 		return -ENOMEM;
-	fresh = calloc(1, sizeof(*fresh) + capacity * sizeof(fresh->slots[0]));
+	fresh = malloc(sizeof(*fresh) + capacity * unit);
 	if (!fresh)
 		return -ENOMEM;
-	fresh->capacity = capacity;
-	for (size_t i = 0; old && i < old->capacity; i++)
-		if (old->slots[i].size)
-			jitdump_table__set(fresh, &old->slots[i]);
+	*fresh = (struct jitdump_table){ .capacity = capacity };
+	fresh->slots = memset(&fresh->entries[capacity], 0, 2 * capacity * sizeof(uint32_t));
+	for (size_t i = 0; old && i < old->count; i++)
+		if (old->entries[i].size)
+			jitdump_table__set(fresh, &old->entries[i]);
 	__atomic_store_n(table, fresh, __ATOMIC_RELEASE);
 	free(old);
 	return 0;
@@ -39,24 +42,28 @@ int jitdump_table__reserve(struct jitdump_table **table)
 
 void jitdump_table__set(struct jitdump_table *table, const struct jitdump_entry *entry)
 {
-	struct jitdump_entry *slot = probe(table, entry->key);
+	uint32_t *slot = probe(table, entry->key);
+	struct jitdump_entry *place = &table->entries[*slot ? *slot - 1 : table->count];
 
-	if (slot->size)
-		jitdump_table__remove(table, slot);
-	table->occupied += !slot->key;
+	if (!*slot) {
+		*place = (struct jitdump_entry){ .key = entry->key };
+		__atomic_store_n(&table->count, table->count + 1, __ATOMIC_RELEASE);
+		__atomic_store_n(slot, table->count, __ATOMIC_RELEASE);
+	} else if (place->size) {
+		jitdump_table__remove(table, place);
+	}
 	table->live++;
-	slot->key = entry->key;
-	slot->value = entry->value;
-	slot->name = entry->name;
-	slot->index = entry->index;
-	__atomic_store_n(&slot->size, entry->size, __ATOMIC_RELEASE);
+	place->value = entry->value;
+	place->name = entry->name;
+	place->index = entry->index;
+	__atomic_store_n(&place->size, entry->size, __ATOMIC_RELEASE);
 }
 
 struct jitdump_entry *jitdump_table__find(struct jitdump_table *table, uint64_t key)
 {
-	struct jitdump_entry *slot = table ? probe(table, key) : NULL;
+	uint32_t number = table ? *probe(table, key) : 0;
 
-	return slot && slot->size ? slot : NULL;
+	return number && table->entries[number - 1].size ? &table->entries[number - 1] : NULL;
 }
 
 void jitdump_table__remove(struct jitdump_table *table, struct jitdump_entry *entry)
@@ -69,8 +76,8 @@ void jitdump_table__remove(struct jitdump_table *table, struct jitdump_entry *en
 
 void jitdump_table__free(struct jitdump_table *table)
 {
-	for (size_t i = 0; table && i < table->capacity; i++)
-		if (table->slots[i].size)
-			free(table->slots[i].name);
+	for (size_t i = 0; table && i < table->count; i++)
+		if (table->entries[i].size)
+			free(table->entries[i].name);
 	free(table);
 }

@@ -7,23 +7,24 @@
 #include <stdint.h>
 
 struct jitdump_entry {
-	uint64_t key;		/* 0 in a slot that was never used */
+	uint64_t key;
 	uint64_t value;
 	char *name;		/* owned by the table; may be NULL */
 	uint32_t index;
 	uint32_t size;		/* 0 once removed */
 };
 
-/* A NULL table is empty. */
+/* A NULL table is empty. Entries are dense, so that only the small index is touched at random. */
 struct jitdump_table {
-	size_t capacity, occupied, live;
-	struct jitdump_entry slots[];
+	size_t capacity, count, live;
+	uint32_t *slots;	/* twice @capacity of them: an entry's number from 1, or 0 */
+	struct jitdump_entry entries[];
 };
 
 /* Makes room for one more entry. Pointers to entries do not survive it. */
 int jitdump_table__reserve(struct jitdump_table **table);
 
-/* Adds or replaces an entry, whose key and size are not 0, in reserved room. */
+/* Adds or replaces an entry, whose size is not 0, in reserved room. */
 void jitdump_table__set(struct jitdump_table *table, const struct jitdump_entry *entry);
 
 struct jitdump_entry *jitdump_table__find(struct jitdump_table *table, uint64_t key);

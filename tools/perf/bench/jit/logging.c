@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "../../libjitdump/jitdump.h"
@@ -121,6 +122,15 @@ static void buffered_stdio(void)
 	by_hand(true);
 }
 
+/* In the process and the kernel. No logger waits, and this leaves out other programs' turns. */
+static double cpu_time(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
 static int ascending(const void *left, const void *right)
 {
 	const double *a = left, *b = right;
@@ -150,10 +160,10 @@ int main(void)
 		lines[i] = (struct jitdump_line){ i * CODE_SIZE / NR_LINES, 10 + i, 0, "src/module.x" };
 	for (int round = 0; round < ROUNDS; round++) {
 		for (size_t i = 0; i < nr_ways; i++) {
-			uint64_t start = jitdump_now(NULL);
+			double start = cpu_time();
 
 			ways[i].run();
-			ways[i].cost[round] = (double)(jitdump_now(NULL) - start) / FUNCTIONS;
+			ways[i].cost[round] = (cpu_time() - start) / FUNCTIONS;
 			unlink(path);
 		}
 	}
@@ -161,7 +171,7 @@ int main(void)
 
 	printf("Logging a %d-byte function with %d lines (median of %d runs of %d, open to close)\n",
 	       CODE_SIZE, NR_LINES, ROUNDS, FUNCTIONS);
-	printf("%-22s %12s %18s %17s\n", "", "ns/function", "speed / write()'s",
+	printf("%-22s %12s %18s %17s\n", "", "CPU ns each", "speed / write()'s",
 	       "survives kill -9");
 	for (size_t i = 0; i < nr_ways; i++) {
 		qsort(ways[i].cost, ROUNDS, sizeof(double), ascending);
