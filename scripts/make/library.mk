@@ -51,3 +51,36 @@ BENCH_TOOLS += $(BUILD)/bench-logging
 $(BUILD)/bench-logging: $(call objects,$(SRC)/bench/jit/logging.c) $(LIBJITDUMP_A)
 	$(call say,LINK)
 	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $^ -pthread
+
+LIBRARY_TEST_SOURCES := $(wildcard $(SRC)/tests/libjitdump/*.c) $(SRC)/tests/jit/harness.c \
+	$(SRC)/tests/jit/main.c
+LIBRARY_CLIENTS := $(BUILD)/example-toy $(BUILD)/library-tables
+
+TESTS += $(BUILD)/library-tests
+TEST_TOOLS += $(BUILD)/library-tests $(BUILD)/library-tests-tsan $(BUILD)/opagent-client \
+	$(LIBRARY_CLIENTS)
+
+$(BUILD)/obj/tests/libjitdump/%.o $(BUILD)/obj/libjitdump/examples/%.o \
+$(BUILD)/obj/tests/workloads/jit/library-tables.o: ALL_CPPFLAGS += -I$(LIBJITDUMP)
+
+$(BUILD)/example-toy: $(call objects,$(LIBJITDUMP)/examples/toy.c)
+$(BUILD)/library-tables: $(call objects,$(SRC)/tests/workloads/jit/library-tables.c)
+$(LIBRARY_CLIENTS): $(LIBRARY_LINKS)
+	$(call say,LINK)
+	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $(filter %.o,$^) -L$(BUILD) -ljitdump -Wl,-rpath,'$$ORIGIN'
+
+# Linked by the C compiler, whose sanitizer runtime the library was built for.
+$(BUILD)/opagent-client: $(SRC)/tests/workloads/jit/opagent-client.cpp $(LIBRARY_LINKS)
+	$(call say,CXX)
+	$(Q)$(CC) -std=c++14 -Wall -Wextra $(if $(WERROR),-Werror) -I$(LIBJITDUMP) $(ALL_LDFLAGS) \
+		-fno-sanitize=vptr -o $@ $< -L$(BUILD) -lopagent -lstdc++ -Wl,-rpath,'$$ORIGIN'
+
+$(BUILD)/library-tests: $(call objects,$(LIBRARY_TEST_SOURCES)) $(LIBJITDUMP_A) | $(LIBRARY_SHARED)
+	$(call say,LINK)
+	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $^ -pthread -ldl
+
+$(BUILD)/library-tests-tsan: $(filter-out %/files.c %/records.c,$(LIBRARY_TEST_SOURCES)) \
+		$(LIBJITDUMP_SOURCES) $(wildcard $(LIBJITDUMP)/*.h)
+	$(call say,TSAN)
+	$(Q)$(CC) $(ALL_CPPFLAGS) -I$(LIBJITDUMP) -std=gnu11 -O1 -g -fsanitize=thread -o $@ \
+		$(filter %.c,$^) -pthread -ldl
