@@ -58,11 +58,10 @@ static int enter(int folder, const char *name, int *links_left)
 	}
 	if (fd < 0)
 		return fd;
-	if (fstat(fd, &st))
-		result = -errno;
-	else if (S_ISDIR(st.st_mode))
+	result = fstat(fd, &st) ? -errno : 0;
+	if (!result && S_ISDIR(st.st_mode))
 		return fd;
-	else
+	if (!result)
 		result = S_ISLNK(st.st_mode) ? follow(folder, fd, st.st_uid, links_left) : -ENOTDIR;
 	close(fd);
 	return result;

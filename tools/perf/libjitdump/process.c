@@ -38,8 +38,8 @@ struct search {
 
 static void search_notes(struct search *search, uintptr_t at, uintptr_t end, size_t alignment)
 {
-	while (at + sizeof(ElfW(Nhdr)) <= end) {
-		const ElfW(Nhdr) *note = (const void *)at;
+	while (at + sizeof(Elf32_Nhdr) <= end) {
+		const Elf32_Nhdr *note = (const void *)at;
 		uintptr_t value = wire_align(at + sizeof(*note) + note->n_namesz, alignment);
 		struct jitdump_process **slot;
 
@@ -60,12 +60,11 @@ static int search_object(struct dl_phdr_info *object, size_t size __attribute__(
 			 void *search)
 {
 	for (size_t i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-		uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+		uintptr_t start = object->dlpi_addr + object->dlpi_phdr[i].p_vaddr;
 
-		if (segment->p_type == PT_NOTE)
-			search_notes(search, start, start + segment->p_memsz,
-				     segment->p_align == 8 ? 8 : 4);
+		if (object->dlpi_phdr[i].p_type == PT_NOTE)
+			search_notes(search, start, start + object->dlpi_phdr[i].p_memsz,
+				     object->dlpi_phdr[i].p_align == 8 ? 8 : 4);
 	}
 	return 0;
 }

@@ -22,7 +22,7 @@ static char folder[PATH_MAX / 2], path[PATH_MAX];
 static const char bytes[CODE_SIZE] = { 1 };
 static struct jitdump_line lines[NR_LINES];
 
-static struct jitdump_code function(size_t i)
+static struct jitdump_code nth_code(size_t i)
 {
 	return (struct jitdump_code){
 		.struct_size = sizeof(struct jitdump_code),
@@ -43,7 +43,7 @@ static void use_library(uint64_t flags)
 	if (jitdump_open(&dump, &options) || jitdump_path(dump, path, sizeof(path)))
 		errx(1, "cannot open a dump in %s", folder);
 	for (size_t i = 0; i < FUNCTIONS; i++) {
-		struct jitdump_code code = function(i);
+		struct jitdump_code code = nth_code(i);
 
 		if (jitdump_load(dump, &code))
 			errx(1, "cannot write %s", path);
@@ -105,7 +105,7 @@ static void by_hand(bool buffered)
 	if (!file)
 		err(1, "%s", path);
 	for (size_t i = 0; i < FUNCTIONS; i++) {
-		struct jitdump_code code = function(i);
+		struct jitdump_code code = nth_code(i);
 
 		log_by_hand(file, buffered, &code, i);
 	}

@@ -57,7 +57,7 @@ static void emit(const uint32_t words[3])
 }
 
 /* Profiling is not worth dying for. */
-static void logged(int err)
+static void report(int err)
 {
 	if (err)
 		warnx("%s:%u: not logged: %s", here.file, here.line, strerror(-err));
@@ -80,7 +80,7 @@ static void run(const char *verb, const char *word)
 		emit((uint32_t[3])SPIN(number));
 	} else if (!strcmp(verb, "end")) {
 		emit((uint32_t[3])LEAVE);
-		logged(code.name[0] == '_' ? 0 : jitdump_load(dump, &code));
+		report(code.name[0] == '_' ? 0 : jitdump_load(dump, &code));
 		code.name = NULL;
 	} else if (!strcmp(verb, "call") && word[0] && !code.name) {
 		char *start = slots[find(word)];
@@ -93,12 +93,12 @@ static void run(const char *verb, const char *word)
 		memcpy(slots[to], slots[from], SLOT_SIZE);
 		memcpy(names[to], names[from], sizeof(names[to]));
 		names[from][0] = '\0';
-		logged(jitdump_move(dump, (uintptr_t)slots[from], (uintptr_t)slots[to]));
+		report(jitdump_move(dump, (uintptr_t)slots[from], (uintptr_t)slots[to]));
 	} else if (!strcmp(verb, "free")) {
 		int slot = find(word);
 
 		names[slot][0] = '\0';
-		logged(word[0] == '_' ? 0 : jitdump_unload(dump, (uintptr_t)slots[slot]));
+		report(word[0] == '_' ? 0 : jitdump_unload(dump, (uintptr_t)slots[slot]));
 	} else {
 		errx(1, "%s:%u: bad statement", here.file, here.line);
 	}
@@ -116,13 +116,13 @@ int main(int argc, char **argv)
 		     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (slots == MAP_FAILED)
 		err(1, "mmap");
-	logged(jitdump_open(&dump, NULL));
+	report(jitdump_open(&dump, NULL));
 	for (here.line = 1; fgets(text, sizeof(text), source); here.line++) {
 		char verb[32], word[32] = "";
 
 		if (sscanf(text, "%31s %31s", verb, word) > 0 && verb[0] != '#')
 			run(verb, word);
 	}
-	logged(jitdump_close(dump));
+	report(jitdump_close(dump));
 	return fclose(source);
 }

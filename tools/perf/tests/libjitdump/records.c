@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What each call writes, field by field, and what it refuses. */
-#include <link.h>
+#include <elf.h>
 
 #include "support.h"
 
@@ -18,7 +18,7 @@ JIT_TEST(header_and_life, "library: the header, a load, a move, an unload and th
 {
 	struct jitdump *dump = open_dump(0, 0);
 	size_t size;
-	ElfW(Ehdr) *self = (void *)read_file("/proc/self/exe", &size);
+	Elf32_Ehdr *self = (void *)read_file("/proc/self/exe", &size);
 	uint64_t before = jitdump_now(dump);
 	struct jitdump_code code = plain;
 	struct contents file;
@@ -162,7 +162,7 @@ static struct jitdump_code with_unwinding(const void *eh_frame, size_t size)
 
 /* Follows an entry of the search table, with the data at 0x1010, as an unwinder would. */
 static void expect_fde(const char *data, uint32_t hdr, int entry, uint32_t start, uint32_t range,
-		       uint8_t frame_size)
+		       char frame_size)
 {
 	uint32_t fde = hdr + u32_at(data, hdr + 16 + 8 * entry);
 

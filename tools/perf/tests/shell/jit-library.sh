@@ -2,10 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # libjitdump and libopagent through real perf, injected both by our engine and by stock perf.
 
+# perf 6.1 takes any file whose path begins with /tmp/perf- for a map.
+TMPDIR=${TMPDIR:-/var/tmp}
+
 # shellcheck source=lib/harness.sh
 . "$(dirname "$0")/lib/harness.sh"
 
 LIBRARY=$ROOT/tools/perf/libjitdump
+SYMBOLS=first,second,in_place,copied,no_bytes,reused
 export JITDUMPDIR=.
 
 need_machine() {
@@ -19,6 +23,7 @@ choose() {
 		PERF=$BUILD/perf-stock
 		[[ -x $PERF ]] || skip "run: make perf-stock"
 	fi
+	[[ $injector != engine || -x $PERF_JIT ]] || skip "perf-jit is not built"
 	need_recording
 }
 
@@ -42,9 +47,9 @@ stretches() {
 
 # expect_line SYMBOL FILE:LINE: where most of the function's samples are.
 expect_line() {
-	"$PERF" report -i out.data --stdio -q --symbols "$1" -s sym,srcline -F overhead,sym,srcline \
-		>lines.txt
-	expect_equal "the hot line of $1" "$(awk 'NF { print $NF; exit }' lines.txt)" "$2"
+	[[ -f lines.txt ]] || "$PERF" script -i out.data -F ip,sym,srcline --symbols "$SYMBOLS" >lines.txt
+	awk -v name="$1" '$2 == name { getline; print $1 }' lines.txt | sort | uniq -c | sort -rn >hot.txt
+	expect_equal "the hot line of $1" "$(awk '{ print $2; exit }' hot.txt)" "$2"
 }
 
 toy() {
@@ -66,7 +71,6 @@ toy() {
 	fi
 	[[ ${blocks[1]} != "${blocks[0]}" ]] || fail "the code did not move"
 	expect_equal "the reused address" "${blocks[2]}" "${blocks[0]}"
-	[[ $injector == stock-built ]] && return
 	expect_line first demo.toy:4
 	expect_line second demo.toy:13
 }
@@ -80,7 +84,6 @@ opagent() {
 	[[ $injector == engine ]] && last='[unknown]'
 	expect_equal "names in turn" "$(stretches | cut -d' ' -f2 | xargs)" \
 		"in_place copied no_bytes reused $last"
-	[[ $injector == stock-built ]] && return
 	expect_line in_place client.x:10
 	expect_line copied client.x:20
 	expect_line no_bytes client.x:30

@@ -13,7 +13,7 @@
 
 namespace {
 
-// A 4-byte no-op, a 8-byte loop that counts its argument down, and a return.
+// A 4-byte no-op, an 8-byte loop that counts its argument down, and a return.
 #ifdef __aarch64__
 const std::vector<uint32_t> countdown = { 0xd503201f, 0x71000400, 0x54ffffe1, 0xd65f03c0 };
 #else
@@ -89,14 +89,15 @@ int main()
 	run(c);
 
 	REQUIRE(op_unload_native_code(agent, address(a)) == 0);
-	REQUIRE(op_write_native_code(agent, "reused", address(a), a, code_size) == 0);
+	// Stock perf takes code with the same address and bytes for the same function.
+	REQUIRE(op_write_native_code(agent, "reused", address(a), a, code_size + 4) == 0);
 	describe(agent, a, a, 40);
 	run(a);
 
 	REQUIRE(op_unload_native_code(agent, address(b)) == 0);
 	run(b);
 
-	REQUIRE(op_write_native_code(agent, "moved_out", address(c), c, code_size) == 0);
+	// Unloading what is not there is no error.
 	REQUIRE(op_unload_native_code(agent, address(c)) == 0);
 	REQUIRE(op_unload_native_code(agent, address(c)) == 0);
 	REQUIRE(op_close_agent(agent) == 0);
