@@ -47,6 +47,8 @@ stretches() {
 
 # expect_line SYMBOL FILE:LINE: where most of the function's samples are.
 expect_line() {
+	# A stock perf that is linked with LLVM finds no lines in its own images.
+	[[ $injector != stock-built ]] || return 0
 	[[ -f lines.txt ]] || "$PERF" script -i out.data -F ip,sym,srcline --symbols "$SYMBOLS" >lines.txt
 	awk -v name="$1" '$2 == name { getline; print $1 }' lines.txt | sort | uniq -c | sort -rn >hot.txt
 	expect_equal "the hot line of $1" "$(awk '{ print $2; exit }' hot.txt)" "$2"
