@@ -71,8 +71,11 @@ static int walk(int from, const char *path, int *links_left)
 {
 	int folder = open_name(from, path[0] == '/' ? "/" : ".");
 
-	for (path += strspn(path, "/"); folder >= 0 && *path; path += strspn(path, "/")) {
-		size_t length = strcspn(path, "/");
+	/* The first name keeps its slash: qemu-user redirects "/" itself to its system root. */
+	while (path[0] == '/' && path[1] == '/')
+		path++;
+	for (; folder >= 0 && *path; path += strspn(path, "/")) {
+		size_t length = 1 + strcspn(path + 1, "/");
 		char name[NAME_MAX + 1] = "";
 		int next = -ENAMETOOLONG;
 
