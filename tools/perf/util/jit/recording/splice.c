@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Copies the records of a part, with edits. */
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "writer.h"
+
+/* From this size on, a stretch is worth a system call of its own, and is copied in the kernel. */
+#define LONG_STRETCH (256 << 10)
+#define MAX_STRETCH (64 << 20)
+#define MAX_PIECES 256
+
+struct copier {
+	const struct jit_part *part;
+	struct jit_diag *diag;
+	int fd;
+	bool by_hand;	/* the kernel cannot copy between these two files */
+	struct iovec pieces[MAX_PIECES];
+	int count;
+};
+
+void jit_additions__init(struct jit_additions *additions, const struct jit_recording *recording)
+{
+	*additions = (struct jit_additions){
+		.records.swap = recording->swap,
+		.build_ids.swap = recording->swap,
+	};
+}
+
+void jit_additions__free(struct jit_additions *additions)
+{
+	jit_buf__free(&additions->records);
+	jit_buf__free(&additions->build_ids);
+	jit_array__free(&additions->edits);
+}
+
+int jit_additions__place(struct jit_additions *additions, size_t offset, uint64_t position)
+{
+	struct jit_edit edit = { position, 0, offset, additions->records.size - offset };
+	uint32_t count = additions->edits.count;
+	struct jit_edit *last = count ? &additions->edits.at[count - 1] : NULL;
+
+	if (additions->records.failed)
+		return -ENOMEM;
+	if (last && last->position == position && last->offset + last->size == offset) {
+		last->size += edit.size;
+		return 0;
+	}
+	return jit_array__push(&additions->edits, edit);
+}
+
+static int flush(struct copier *copier)
+{
+	ssize_t written = 0;
+
+	if (copier->count)
+		written = TEMP_FAILURE_RETRY(writev(copier->fd, copier->pieces, copier->count));
+	if (written < 0)
+		return -1;
+	for (int i = 0; i < copier->count; i++) {
+		const struct iovec *piece = &copier->pieces[i];
+		size_t done = jit_min(written, piece->iov_len);
+
+		written -= done;
+		if (jit_write_all(copier->fd, (char *)piece->iov_base + done, piece->iov_len - done))
+			return -1;
+	}
+	copier->count = 0;
+	return 0;
+}
+
+static int add_piece(struct copier *copier, const uint8_t *data, size_t offset, size_t size)
+{
+	if (!size)
+		return 0;
+	copier->pieces[copier->count++] = (struct iovec){ (void *)(data + offset), size };
+	return copier->count == MAX_PIECES || size >= LONG_STRETCH ? flush(copier) : 0;
+}
+
+static int copy_stretch(struct copier *copier, uint64_t start, uint64_t end)
+{
+	const struct jit_part *part = copier->part;
+
+	while (start < end) {
+		size_t size = jit_min(end - start, MAX_STRETCH);
+		loff_t offset = start;
+		ssize_t copied = 0;
+
+		if (size >= LONG_STRETCH) {
+			jit_diag__progress(copier->diag, "writing", start, part->end);
+			if (flush(copier))
+				return -1;
+			if (!copier->by_hand)
+				copied = copy_file_range(part->fd, &offset, copier->fd, NULL, size, 0);
+			copier->by_hand = copied <= 0;
+		}
+		if (copied <= 0 && add_piece(copier, part->file.data, start, size))
+			return -1;
+		start += copied > 0 ? (size_t)copied : size;
+	}
+	return 0;
+}
+
+int jit_part__copy(const struct jit_part *part, const struct jit_additions *additions, int fd,
+		   struct jit_diag *diag)
+{
+	struct copier copier = { .part = part, .diag = diag, .fd = fd };
+	uint64_t done = part->start;
+
+	jit_array__for_each(edit, &additions->edits) {
+		uint64_t offset = edit->position - part->base;
+
+		if (offset > part->end)
+			continue;
+		if (copy_stretch(&copier, done, offset) ||
+		    add_piece(&copier, additions->records.data, edit->offset, edit->size))
+			return -1;
+		done = jit_max(done, offset + edit->skip);
+	}
+	return copy_stretch(&copier, done, part->end) ?: flush(&copier);
+}
