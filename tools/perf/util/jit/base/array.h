@@ -29,7 +29,7 @@ bool jit_array__grow(void *items, uint32_t *capacity, uint64_t wanted, size_t it
 #define jit_array__free(array) (free((array)->at), memset(array, 0, sizeof(*(array))))
 
 #define jit_array__for_each(item, array)						\
-	for (__typeof__((array)->at) item = (array)->at;				\
+	for (__typeof__(*(array)->at) *item = (array)->at;				\
 	     item && item < (array)->at + (array)->count; item++)
 
 /*

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Decodes the line table and the inlined calls of some code in a dump. */
+#include <inttypes.h>
+
+#include "dump.h"
+#include "quirks.h"
+
+/* The decoders return -EINVAL for a damaged table, and -E2BIG for one past a limit. */
+
+static int decode_lines(struct jit_dump *dump, const struct jit_code *code,
+			struct jit_wire_record *record, struct jit_tables *tables)
+{
+	struct jit_wire_row wire = { .file = jit_str("") };
+	uint64_t base = code->addr + dump->line_bias;
+
+	if (jit_quirks__is_v8(dump))
+		return jit_quirks__v8_lines(dump, code, record, tables);
+	for (uint64_t i = 0; i < record->nr_rows; i++) {
+		if (!jit_wire__row(&record->rows, &wire))
+			return -EINVAL;
+		/* Erlang's first row lies before the function, and holds until the second. */
+		tables->rows.at[tables->rows.count++] = (struct jit_row){
+			.offset = jit_sub_capped(wire.addr, base),
+			.file = wire.file,
+			.line = wire.line,
+			.discriminator = wire.discriminator,
+			.position = JIT_NONE,
+		};
+	}
+	return 0;
+}
+
+static int read_positions(struct jit_wire_record *record, struct jit_tables *tables)
+{
+	struct jit_cursor *in = &record->positions;
+	JIT_ARRAY(struct jit_str) strings = { 0 };
+	int err = 0;
+
+	if (record->nr_strings > JIT_MAX_ROWS ||
+	    jit_cursor__left(in) / JIT_WIRE_POSITION_SIZE > JIT_MAX_ROWS)
+		return -E2BIG;
+	for (uint64_t i = 0; i < record->nr_strings && !err; i++)
+		err = jit_array__push(&strings, jit_cursor__string(&record->strings));
+	while (!err && jit_cursor__left(in)) {
+		struct jit_position position = { .caller = jit_cursor__u32(in), .depth = JIT_NONE };
+		uint32_t function = jit_cursor__u32(in), file = jit_cursor__u32(in);
+
+		position.first_line = jit_cursor__u32(in);
+		jit_cursor__u32(in);	/* the function's first column */
+		position.line = jit_cursor__u32(in);
+		position.column = jit_cursor__u32(in);
+		if (!jit_cursor__ok(&record->strings) || function >= strings.count ||
+		    (file != JIT_NONE && file >= strings.count)) {
+			err = -EINVAL;
+			break;
+		}
+		position.function = strings.at[function];
+		position.file = file == JIT_NONE ? jit_str("") : strings.at[file];
+		err = position.function.size > JIT_MAX_NAME ? -E2BIG :
+		      jit_array__push(&tables->positions, position);
+	}
+	jit_array__free(&strings);
+	return err;
+}
+
+/* Callers may come later in the table, and in a damaged one they may form a loop. */
+static int measure_depth(struct jit_tables *tables, uint32_t index)
+{
+	struct jit_position *positions = tables->positions.at;
+	uint32_t depth = 0, at = index;
+
+	for (; positions[at].depth == JIT_NONE && positions[at].caller != JIT_NONE; depth++) {
+		at = positions[at].caller;
+		if (at >= tables->positions.count)
+			return -EINVAL;
+		if (depth > JIT_MAX_INLINE_DEPTH)
+			return -E2BIG;
+	}
+	if (positions[at].depth == JIT_NONE)
+		positions[at].depth = 0;
+	depth += positions[at].depth;
+	if (depth > JIT_MAX_INLINE_DEPTH)
+		return -E2BIG;
+	for (; index != at; index = positions[index].caller)
+		positions[index].depth = depth--;
+	return 0;
+}
+
+static int decode_inlines(struct jit_wire_record *record, struct jit_tables *tables)
+{
+	int err = read_positions(record, tables);
+
+	for (uint32_t i = 0; i < tables->positions.count && !err; i++)
+		err = measure_depth(tables, i);
+	while (!err && jit_cursor__left(&record->rows)) {
+		struct jit_row row = { .offset = jit_cursor__u32(&record->rows), .file = jit_str("") };
+
+		row.position = jit_cursor__u32(&record->rows);
+		if (row.position < tables->positions.count) {
+			row.file = tables->positions.at[row.position].file;
+			row.line = tables->positions.at[row.position].line;
+			row.column = tables->positions.at[row.position].column;
+		} else if (row.position != JIT_NONE) {
+			return -EINVAL;
+		}
+		tables->rows.at[tables->rows.count++] = row;
+	}
+	return err;
+}
+
+/* The file may have changed since it was first read, so the record is checked again. */
+static bool reread(const struct jit_dump *dump, uint64_t offset, uint32_t id,
+		   struct jit_wire_record *record)
+{
+	struct jit_wire wire = dump->wire;
+
+	wire.offset = offset;
+	return offset && jit_wire__next(&wire, record) && record->id == id;
+}
+
+static int decode_table(struct jit_dump *dump, const struct jit_code *code, uint64_t offset,
+			uint32_t id, struct jit_tables *tables, struct jit_diag *diag)
+{
+	struct jit_wire_record record;
+	int err;
+
+	if (!reread(dump, offset, id, &record))
+		return 0;
+	if (record.nr_rows > JIT_MAX_ROWS)
+		err = -E2BIG;
+	else if (!jit_array__reserve(&tables->rows, record.nr_rows + 1))
+		err = -ENOMEM;
+	else if (id == JIT_WIRE_INLINES)
+		err = decode_inlines(&record, tables);
+	else
+		err = decode_lines(dump, code, &record, tables);
+	if (err != -EINVAL && err != -E2BIG)
+		return err ?: jit_tables__tidy(tables, code->size);
+
+	tables->rows.count = tables->positions.count = 0;
+	if (!dump->has_bad_table && diag->out) {
+		jit_diag__warn(diag, "%s: the table at byte %" PRIu64 " %s; such tables are left out",
+			       dump->source.file.path, offset, err == -EINVAL ? "is damaged" :
+			       "is past the limit of 4,194,304 rows, 1,024 nested calls or 1 MiB for a name");
+		dump->has_bad_table = true;
+	}
+	return 0;
+}
+
+int jit_dump__decode(const struct jit_code *code, struct jit_tables *tables, struct jit_diag *diag)
+{
+	struct jit_dump *dump = (struct jit_dump *)code->source;
+	const struct jit_described *described = &dump->described.at[code - dump->codes.at];
+	struct jit_wire_record record;
+	int err;
+
+	if (reread(dump, described->unwinding, JIT_WIRE_UNWINDING, &record)) {
+		tables->unwinding = record.body;
+		tables->unwinding_is_own = code == dump->codes.at ||
+					   described[-1].unwinding != described->unwinding;
+	}
+	err = decode_table(dump, code, described->tables[JIT_TABLE_INLINES], JIT_WIRE_INLINES, tables,
+			   diag);
+	if (err || tables->rows.count)
+		return err;
+	tables->positions.count = 0;
+	return decode_table(dump, code, described->tables[JIT_TABLE_LINES], JIT_WIRE_LINES, tables,
+			    diag);
+}

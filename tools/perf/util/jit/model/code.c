@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "code.h"
+
+#include <elf.h>
+#include <sys/utsname.h>
+
+#define MACHINE_LOONGARCH 258
+
+/* The first name that starts the recording's wins, so the longer ones come first. */
+static const struct machine {
+	const char *name;
+	uint16_t number;
+	bool narrow;	/* 32-bit */
+} machines[] = {
+	{ "x86_64", EM_X86_64, false },
+	{ "aarch64", EM_AARCH64, false },
+	{ "arm64", EM_AARCH64, false },
+	{ "arm", EM_ARM, true },
+	{ "ppc64", EM_PPC64, false },
+	{ "ppc", EM_PPC, true },
+	{ "mips", EM_MIPS, true },
+	{ "sparc64", EM_SPARCV9, false },
+	{ "sparc", EM_SPARC, true },
+	{ "s390", EM_S390, false },
+	{ "riscv", EM_RISCV, false },
+	{ "loongarch", MACHINE_LOONGARCH, false },
+	{ "i", EM_386, true },
+};
+
+struct jit_target jit_target(uint16_t machine, bool swap, bool wide)
+{
+	struct jit_target target = { machine, sizeof(uint64_t), swap };
+
+	for (size_t i = 0; i < JIT_COUNT(machines); i++) {
+		if (machines[i].number == machine && machines[i].narrow &&
+		    !(machine == EM_MIPS && wide))
+			target.address_size = sizeof(uint32_t);
+	}
+	return target;
+}
+
+struct jit_target jit_target__by_name(struct jit_str name, bool swap)
+{
+	struct utsname host;
+
+	if (!name.size && !uname(&host))
+		name = jit_str(host.machine);
+	for (size_t i = 0; i < JIT_COUNT(machines); i++) {
+		if (jit_str__starts(name, machines[i].name))
+			return jit_target(machines[i].number, swap, jit_str__ends(name, "64"));
+	}
+	return jit_target(EM_NONE, swap, true);
+}
+
+int jit_code__tables(const struct jit_code *code, struct jit_tables *tables, struct jit_diag *diag)
+{
+	tables->rows.count = tables->positions.count = 0;
+	tables->unwinding = jit_cursor(NULL, 0, code->source->target.swap);
+	tables->unwinding_is_own = false;
+	return code->source->decode ? code->source->decode(code, tables, diag) : 0;
+}
+
+int jit_tables__tidy(struct jit_tables *tables, uint64_t size)
+{
+	int err = jit_array__sort(&tables->rows, offset);
+	uint32_t kept = 0;
+
+	jit_array__for_each(row, &tables->rows) {
+		if (err || row->offset >= size)
+			break;
+		kept -= kept && tables->rows.at[kept - 1].offset == row->offset;
+		tables->rows.at[kept++] = *row;
+	}
+	tables->rows.count = kept;
+	return err;
+}
+
+bool jit_tables__equal(const struct jit_tables *a, const struct jit_tables *b)
+{
+	if (a->rows.count != b->rows.count || a->positions.count != b->positions.count)
+		return false;
+	for (uint32_t i = 0; i < a->rows.count; i++) {
+		const struct jit_row *x = &a->rows.at[i], *y = &b->rows.at[i];
+
+		if (x->offset != y->offset || x->line != y->line || x->column != y->column ||
+		    x->position != y->position || !jit_str__equal(x->file, y->file))
+			return false;
+	}
+	for (uint32_t i = 0; i < a->positions.count; i++) {
+		const struct jit_position *x = &a->positions.at[i], *y = &b->positions.at[i];
+
+		if (x->caller != y->caller || x->line != y->line ||
+		    !jit_str__equal(x->function, y->function))
+			return false;
+	}
+	return true;
+}
+
+void jit_tables__free(struct jit_tables *tables)
+{
+	jit_array__free(&tables->rows);
+	jit_array__free(&tables->positions);
+}

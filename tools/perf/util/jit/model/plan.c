@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "plan.h"
+
+/*
+ * Code keeps its distances in an image, so that jumps disassemble right, and the tenants of one
+ * address go to different images. Past this many tenants the rest are packed into one image.
+ */
+#define MAX_OPEN_IMAGES 4
+/* Keeps offsets within 32 bits, and unwinding tables within reach. */
+#define MAX_IMAGE_SPAN (512 << 20)
+#define CODE_ALIGN 16
+
+struct planner {
+	struct jit_plan *plan;
+	const struct jit_processes *all;
+	struct jit_table slot_by_key;
+	struct jit_tables tables[2];
+
+	/* The images of the current owner that can still take code. */
+	uint32_t open[MAX_OPEN_IMAGES], packed;
+};
+
+static int is_same_code(struct planner *planner, const struct jit_code *a, const struct jit_code *b)
+{
+	struct jit_diag silent = { 0 };
+	int err;
+
+	if (a == b)
+		return true;
+	if (a->source != b->source || !jit_code__is_twin(a, b) ||
+	    (jit_code__bytes(a) && memcmp(jit_code__bytes(a), jit_code__bytes(b), a->size)))
+		return false;
+	err = jit_code__tables(a, &planner->tables[0], &silent) ?:
+	      jit_code__tables(b, &planner->tables[1], &silent);
+	return err ?: jit_tables__equal(&planner->tables[0], &planner->tables[1]);
+}
+
+/*
+ * perf gives each symbol a row of its own, so code that moved, or was announced twice, keeps one
+ * slot. Unwinders need all mappings of an image to agree on its base, so not moved code for them.
+ */
+static int assign_slot(struct planner *planner, struct jit_use *use)
+{
+	const struct jit_placement *placement = use->answer.placement;
+	const struct jit_code *code = placement->code;
+	struct jit_plan *plan = planner->plan;
+	struct jit_slot slot = { code->addr, use->answer.owner->number, code, 0, 0 };
+	uint64_t key, twin_key;
+	int same;
+
+	if (plan->layout == JIT_LAYOUT_DISJOINT)
+		slot.addr = placement->layer.start;
+	key = jit_mix(jit_mix(slot.owner, slot.addr), (uintptr_t)code);
+	twin_key = jit_mix(jit_mix(slot.owner, slot.addr), jit_hash(jit_code__name(code)));
+
+	for (int twin = 0; twin <= (plan->layout != JIT_LAYOUT_PER_FUNCTION); twin++) {
+		use->slot = jit_table__get(&planner->slot_by_key, twin ? twin_key : key);
+		if (use->slot == JIT_NONE || plan->slots.at[use->slot].addr != slot.addr)
+			continue;
+		same = is_same_code(planner, plan->slots.at[use->slot].code, code);
+		if (same)
+			return same < 0 ? same : 0;
+	}
+	use->slot = slot.image = plan->slots.count;
+	return jit_array__push(&plan->slots, slot) ?:
+	       jit_table__set(&planner->slot_by_key, key, use->slot) ?:
+	       jit_table__set(&planner->slot_by_key, twin_key, use->slot);
+}
+
+/* Until images are chosen, a slot's @image holds the number by which the uses know it. */
+static int sort_slots(struct jit_plan *plan, struct jit_usage *usage)
+{
+	int err = jit_array__sort(&plan->slots, addr) ?: jit_array__sort(&plan->slots, owner);
+
+	plan->order = calloc(plan->slots.count + 1, sizeof(*plan->order));
+	if (err || !plan->order)
+		return -ENOMEM;
+	for (uint32_t i = 0; i < plan->slots.count; i++)
+		plan->order[plan->slots.at[i].image] = i;
+	jit_array__for_each(use, &usage->uses) {
+		if (use->slot != JIT_NONE)
+			use->slot = plan->order[use->slot];
+	}
+	return 0;
+}
+
+static void put(struct jit_plan *plan, struct jit_slot *slot, uint32_t image, uint64_t vaddr)
+{
+	slot->image = image;
+	slot->vaddr = vaddr;
+	plan->images.at[image].end = vaddr + slot->code->size;
+	plan->images.at[image].count++;
+}
+
+static int put_in_new(struct planner *planner, struct jit_slot *slot, uint32_t *index)
+{
+	struct jit_plan *plan = planner->plan;
+	uint64_t vaddr = plan->layout == JIT_LAYOUT_PER_FUNCTION ?
+			 JIT_SINGLE_CODE_AT : JIT_IMAGE_CODE_AT + slot->addr % CODE_ALIGN;
+	struct jit_image image = {
+		.owner = planner->all->list.at[slot->owner],
+		.base = slot->addr - vaddr,
+	};
+
+	if (jit_array__push(&plan->images, image))
+		return -ENOMEM;
+	*index = plan->images.count - 1;
+	put(plan, slot, *index, vaddr);
+	return 0;
+}
+
+static bool overlaps(const struct jit_image *image, const struct jit_slot *slot)
+{
+	return slot->addr - image->base < image->end;
+}
+
+static int put_after(struct planner *planner, struct jit_slot *slot, uint32_t *index)
+{
+	const struct jit_image *image = *index == JIT_NONE ? NULL : &planner->plan->images.at[*index];
+
+	if (!image || slot->addr - image->base - image->end > JIT_IMAGE_GAP ||
+	    slot->addr - image->base > MAX_IMAGE_SPAN)
+		return put_in_new(planner, slot, index);
+	put(planner->plan, slot, *index, slot->addr - image->base);
+	return 0;
+}
+
+static int put_compactly(struct planner *planner, struct jit_slot *slot)
+{
+	const struct jit_image *images = planner->plan->images.at;
+
+	for (int i = 0; i < MAX_OPEN_IMAGES; i++) {
+		if (planner->open[i] == JIT_NONE || !overlaps(&images[planner->open[i]], slot))
+			return put_after(planner, slot, &planner->open[i]);
+	}
+	if (planner->packed == JIT_NONE || images[planner->packed].end > MAX_IMAGE_SPAN)
+		return put_in_new(planner, slot, &planner->packed);
+	put(planner->plan, slot, planner->packed,
+	    jit_round_up(images[planner->packed].end, CODE_ALIGN) + slot->addr % CODE_ALIGN);
+	return 0;
+}
+
+static void close_images(struct planner *planner)
+{
+	for (int i = 0; i < MAX_OPEN_IMAGES; i++)
+		planner->open[i] = JIT_NONE;
+	planner->packed = JIT_NONE;
+}
+
+static bool same_target(const struct jit_slot *a, const struct jit_slot *b)
+{
+	const struct jit_target *x = &a->code->source->target, *y = &b->code->source->target;
+
+	return x->machine == y->machine && x->address_size == y->address_size && x->swap == y->swap;
+}
+
+static int choose_images(struct planner *planner)
+{
+	struct jit_plan *plan = planner->plan;
+	uint64_t reach = 0;	/* of the owner's slots so far */
+	int err = 0;
+
+	for (uint32_t i = 0; i < plan->slots.count && !err; i++) {
+		struct jit_slot *slot = &plan->slots.at[i];
+		uint64_t end = slot->addr + slot->code->size;
+		bool contested;
+
+		if (!i || slot[-1].owner != slot->owner)
+			reach = 0;
+		if (!reach || !same_target(&slot[-1], slot))
+			close_images(planner);
+		contested = slot->addr < reach || (i + 1 < plan->slots.count &&
+						   slot[1].owner == slot->owner && slot[1].addr < end);
+		reach = jit_max(reach, end);
+
+		if (plan->layout == JIT_LAYOUT_COMPACT) {
+			err = put_compactly(planner, slot);
+		} else if (plan->layout == JIT_LAYOUT_DISJOINT && !contested) {
+			err = put_after(planner, slot, &planner->open[0]);
+		} else {
+			err = put_in_new(planner, slot, &planner->open[0]);
+			close_images(planner);
+		}
+	}
+	return err;
+}
+
+static void order_by_image(struct jit_plan *plan)
+{
+	uint32_t total = 0;
+
+	jit_array__for_each(image, &plan->images) {
+		total += image->count;
+		image->first = total;
+	}
+	for (uint32_t i = plan->slots.count; i--;)
+		plan->order[--plan->images.at[plan->slots.at[i].image].first] = i;
+}
+
+int jit_plan__build(struct jit_plan *plan, struct jit_usage *usage, const struct jit_processes *all,
+		    enum jit_layout layout)
+{
+	struct planner planner = { .plan = plan, .all = all };
+	int err = 0;
+
+	*plan = (struct jit_plan){ .layout = layout };
+	jit_array__for_each(use, &usage->uses) {
+		if (!err && use->answer.placement)
+			err = assign_slot(&planner, use);
+	}
+	jit_table__free(&planner.slot_by_key);
+	jit_tables__free(&planner.tables[0]);
+	jit_tables__free(&planner.tables[1]);
+
+	err = err ?: sort_slots(plan, usage);
+	err = err ?: choose_images(&planner);
+	if (!err)
+		order_by_image(plan);
+	return err;
+}
+
+void jit_plan__free(struct jit_plan *plan)
+{
+	jit_array__for_each(image, &plan->images)
+		free(image->path);
+	jit_array__free(&plan->images);
+	jit_array__free(&plan->slots);
+	free(plan->order);
+	plan->order = NULL;
+}

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The processes of a recording, and what each had mapped when. */
+#ifndef JIT_MODEL_PROCESS_H
+#define JIT_MODEL_PROCESS_H
+
+#include "../base/table.h"
+#include "code.h"
+#include "strata.h"
+
+enum jit_backing {
+	JIT_BACKING_MEMORY,	/* anonymous or shared memory: where generated code lives */
+	JIT_BACKING_FILE,
+	JIT_BACKING_IMAGE,	/* from an earlier perf inject --jit */
+};
+
+struct jit_mapping {
+	struct jit_layer layer;
+	uint64_t pgoff;
+	uint64_t position;	/* in the recording, just after its record */
+	char *name;
+	uint8_t identity[24];	/* as recorded: device and inode, or a build-id */
+	uint64_t inode;		/* or 0 */
+	uint32_t prot, flags;
+	uint16_t misc;
+	enum jit_backing backing;
+};
+
+/* Code at an address from @layer.time until @died, or until other code takes its place. */
+struct jit_placement {
+	struct jit_layer layer;
+	uint64_t died;
+	const struct jit_code *code;	/* NULL for a file that was mapped over any code there */
+};
+
+struct jit_placements {
+	JIT_ARRAY(struct jit_placement) list;
+	struct jit_strata strata;
+};
+
+/* One address space: a process from its fork or exec until its next exec or its end. */
+struct jit_process {
+	uint32_t pid;
+	uint32_t number;		/* its index in the list */
+	char comm[16];
+	uint64_t started;		/* 0 if it was running before the recording */
+	uint64_t ended;			/* when its last thread left, or JIT_NEVER */
+	uint64_t replaced;		/* when its pid came to mean another one, or JIT_NEVER */
+	struct jit_process *parent;	/* whose memory it inherited at @started, or NULL */
+	struct jit_process *earlier;	/* the one before it with this pid, or NULL */
+
+	JIT_ARRAY(struct jit_mapping) mappings;
+	struct jit_strata mapping_strata;
+	bool has_code_memory;		/* executable JIT_BACKING_MEMORY, its own or inherited */
+
+	struct jit_placements loaded;	/* from dumps */
+	struct jit_placements listed;	/* from a map: these have no times */
+	uint64_t slack;			/* how far off the times in @loaded may be */
+	const struct jit_source *dump, *map;	/* its own, or NULL */
+	bool saw_map;			/* there is one, if only one that was refused */
+};
+
+struct jit_processes {
+	JIT_ARRAY(struct jit_process *) list;	/* in order of their start */
+	struct jit_table latest_by_pid;
+};
+
+/* These tell what happened, in time order. They return 0 or -ENOMEM. */
+int jit_processes__fork(struct jit_processes *all, uint32_t pid, uint32_t parent, uint64_t time);
+int jit_processes__name(struct jit_processes *all, uint32_t pid, const char *comm, bool is_exec,
+			uint64_t time);
+/* On success takes over @mapping->name. */
+int jit_processes__map(struct jit_processes *all, uint32_t pid, const struct jit_mapping *mapping);
+void jit_processes__leave(struct jit_processes *all, uint32_t pid, uint32_t tid, uint64_t time);
+/* Call after the last of them. */
+int jit_processes__index(struct jit_processes *all);
+void jit_processes__free(struct jit_processes *all);
+
+/* The process that had @pid at @time, or NULL. */
+struct jit_process *jit_processes__find(const struct jit_processes *all, uint32_t pid,
+					uint64_t time);
+
+/* The mapping at @addr at @time, its own or inherited, or NULL. Narrows @cell. */
+const struct jit_mapping *jit_process__mapping(const struct jit_process *process, uint64_t addr,
+					       uint64_t time, struct jit_cell *cell);
+
+enum jit_backing jit_backing(const char *name, uint32_t flags);
+/* Whether the file name of @path is @prefix, a number and @suffix. Gives the number. */
+bool jit_name_has_pid(const char *path, const char *prefix, const char *suffix, uint32_t *pid);
+
+#endif /* JIT_MODEL_PROCESS_H */

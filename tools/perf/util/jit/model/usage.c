@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "usage.h"
+
+/* A mapping of ours may span the gaps between code, so words that point there count as well. */
+static void mark_filter(uint8_t *filter, const struct jit_placements *placements)
+{
+	const struct jit_strata *strata = &placements->strata;
+	uint64_t marked = UINT64_MAX;
+
+	for (uint32_t i = 1; i < strata->bounds.count; i++) {
+		uint64_t start = strata->bounds.at[i - 1], end = strata->bounds.at[i];
+		uint64_t first = start >> JIT_USAGE_FILTER_SHIFT, last = end >> JIT_USAGE_FILTER_SHIFT;
+		struct jit_cell cell = JIT_EVERYWHERE;
+
+		if (last == marked || end - start > JIT_MAX_CODE_SIZE ||
+		    (end - start > JIT_IMAGE_GAP && !jit_strata__top(strata, start, JIT_NEVER, &cell)))
+			continue;
+		for (marked = last; first <= last; first++)
+			filter[first % JIT_USAGE_FILTER_SIZE] = true;
+	}
+}
+
+int jit_usage__init(struct jit_usage *usage, const struct jit_processes *all)
+{
+	/* An empty cache line points at this, which holds nothing. */
+	struct jit_use nothing = { 0 };
+
+	memset(usage, 0, sizeof(*usage));
+	usage->cache = calloc(JIT_USAGE_CACHE_SIZE, sizeof(*usage->cache));
+	usage->filter = calloc(JIT_USAGE_FILTER_SIZE, sizeof(*usage->filter));
+	if (!usage->cache || !usage->filter)
+		return -ENOMEM;
+	for (uint32_t i = 0; i < all->list.count; i++) {
+		mark_filter(usage->filter, &all->list.at[i]->loaded);
+		mark_filter(usage->filter, &all->list.at[i]->listed);
+	}
+	return jit_array__push(&usage->uses, nothing);
+}
+
+static void free_indices(struct jit_usage *usage)
+{
+	jit_table__free(&usage->by_cell);
+	free(usage->cache);
+	free(usage->filter);
+	usage->cache = NULL;
+	usage->filter = NULL;
+}
+
+void jit_usage__free(struct jit_usage *usage)
+{
+	free_indices(usage);
+	jit_array__free(&usage->uses);
+}
+
+struct jit_use *jit_usage__find(struct jit_usage *usage, const struct jit_process *process,
+				uint64_t addr, uint64_t time)
+{
+	struct jit_use use = { .process = process, .first = JIT_NEVER, .slot = JIT_NONE };
+	const struct jit_cell *cell = &use.answer.cell;
+	uint64_t key;
+
+	jit_timeline__ask(process, addr, time, &use.answer);
+	key = jit_mix(jit_mix(process->number, cell->start), cell->from);
+	use.same_key = jit_table__get(&usage->by_cell, key);
+	for (uint32_t i = use.same_key; i != JIT_NONE; i = usage->uses.at[i].same_key) {
+		struct jit_use *known = &usage->uses.at[i];
+
+		if (known->process == process && !memcmp(&known->answer.cell, cell, sizeof(*cell)))
+			return known;
+	}
+
+	if (!usage->err)
+		usage->err = jit_array__push(&usage->uses, use) ?:
+			     jit_table__set(&usage->by_cell, key, usage->uses.count - 1);
+	usage->spare = use;
+	return usage->err ? &usage->spare : &usage->uses.at[usage->uses.count - 1];
+}
+
+/* Follows each address of @placement through time, for as long as it is the code there. */
+static void touch_placement(struct jit_usage *usage, const struct jit_process *process,
+			    const struct jit_placement *placement)
+{
+	uint64_t born = jit_max(placement->layer.time, process->started);
+
+	for (uint64_t addr = placement->layer.start, next; addr < placement->layer.end; addr = next) {
+		uint64_t time = born;
+
+		next = UINT64_MAX;
+		while (time < process->replaced && !usage->err) {
+			const struct jit_answer *answer;
+
+			answer = &jit_usage__touch(usage, process, addr, time)->answer;
+			next = jit_min(next, answer->cell.end);
+			if (answer->placement && answer->placement != placement)
+				break;
+			time = answer->cell.until;
+		}
+	}
+}
+
+/* A child that only goes on to exec does not need its parent's code all over again. */
+static bool runs_inherited_code(const struct jit_process *process, const struct jit_processes *all)
+{
+	const struct jit_process *next = jit_processes__find(all, process->pid, process->replaced);
+
+	return next == process || next->parent;
+}
+
+void jit_usage__touch_all(struct jit_usage *usage, const struct jit_processes *all)
+{
+	for (uint32_t i = 0; i < all->list.count; i++) {
+		const struct jit_process *process = all->list.at[i], *owner = process;
+
+		do {
+			jit_array__for_each(placement, &owner->loaded.list) {
+				if (placement->code)
+					touch_placement(usage, process, placement);
+			}
+			jit_array__for_each(placement, &owner->listed.list)
+				touch_placement(usage, process, placement);
+			owner = owner->parent;
+		} while (owner && runs_inherited_code(process, all));
+	}
+}
+
+int jit_usage__finish(struct jit_usage *usage)
+{
+	struct order {
+		uint64_t start, process;
+		uint32_t use;
+	};
+	JIT_ARRAY(struct order) order = { 0 };
+	__typeof__(usage->uses) sorted = { 0 };
+	uint32_t count = usage->uses.count - 1;
+	int err = usage->err;
+
+	free_indices(usage);
+	if (!jit_array__reserve(&order, count) || !jit_array__reserve(&sorted, count))
+		err = -ENOMEM;
+	for (uint32_t i = 1; i <= count && !err; i++) {
+		const struct jit_use *use = &usage->uses.at[i];
+
+		order.at[order.count++] = (struct order){ use->answer.cell.start,
+							  use->process->number, i };
+	}
+	err = err ?: jit_array__sort(&order, start);
+	err = err ?: jit_array__sort(&order, process);
+	for (uint32_t i = 0; i < count && !err; i++)
+		sorted.at[sorted.count++] = usage->uses.at[order.at[i].use];
+	jit_array__free(&order);
+	jit_array__free(&usage->uses);
+	usage->uses = sorted;
+	return err;
+}
+
+void jit_tally__add(struct jit_tally *tally, const struct jit_use *use)
+{
+	const struct jit_answer *answer = &use->answer;
+	enum jit_backing backing = answer->mapping ? answer->mapping->backing : JIT_BACKING_FILE;
+
+	if (answer->placement || backing == JIT_BACKING_IMAGE) {
+		tally->in_jit_code += use->samples;
+		tally->named += use->samples;
+	} else if (backing == JIT_BACKING_MEMORY) {
+		tally->in_jit_code += use->samples;
+	}
+	if (answer->verdict == JIT_VERDICT_AMBIGUOUS)
+		tally->ambiguous += use->samples;
+	if (answer->hides_a_row)
+		tally->in_overlapping_rows += use->samples;
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The parts of the timeline that samples touch. It grows with those parts, not with the samples. */
+#ifndef JIT_MODEL_USAGE_H
+#define JIT_MODEL_USAGE_H
+
+#include "timeline.h"
+
+/* Code further apart than this goes into separate images. */
+#define JIT_IMAGE_GAP (16 << 20)
+
+#define JIT_USAGE_CACHE_SIZE (1 << 16)
+#define JIT_USAGE_CACHE_SHIFT 7
+#define JIT_USAGE_FILTER_SIZE (1 << 16)
+#define JIT_USAGE_FILTER_SHIFT 16
+
+/* A cell of the timeline that was touched. */
+struct jit_use {
+	const struct jit_process *process;
+	uint64_t first;		/* the time of the earliest touch */
+	uint64_t samples;	/* whose ip is here */
+	struct jit_answer answer;
+	uint32_t same_key;	/* the next use in its hash chain */
+	uint32_t slot;		/* in the plan, or JIT_NONE */
+};
+
+struct jit_usage {
+	JIT_ARRAY(struct jit_use) uses;
+	struct jit_table by_cell;
+	uint32_t *cache;	/* by process and address: the use that was last found there */
+	uint8_t *filter;	/* by address: whether any process has code near it */
+	struct jit_use spare;	/* stands in after a failed allocation */
+	int err;
+};
+
+int jit_usage__init(struct jit_usage *usage, const struct jit_processes *all);
+void jit_usage__free(struct jit_usage *usage);
+
+struct jit_use *jit_usage__find(struct jit_usage *usage, const struct jit_process *process,
+				uint64_t addr, uint64_t time);
+
+static inline bool jit_use__holds(const struct jit_use *use, const struct jit_process *process,
+				  uint64_t addr, uint64_t time)
+{
+	const struct jit_cell *cell = &use->answer.cell;
+
+	return use->process == process && addr - cell->start < cell->end - cell->start &&
+	       time - cell->from < cell->until - cell->from;
+}
+
+/* Notes that @process was at @addr at @time. The result is valid until the next touch. */
+static inline struct jit_use *jit_usage__touch(struct jit_usage *usage,
+					       const struct jit_process *process, uint64_t addr,
+					       uint64_t time)
+{
+	uint64_t line = (addr >> JIT_USAGE_CACHE_SHIFT) + process->number * 0x9e3779b1ULL;
+	uint32_t *cached = &usage->cache[line % JIT_USAGE_CACHE_SIZE];
+	struct jit_use *use = &usage->uses.at[*cached];
+
+	if (!jit_use__holds(use, process, addr, time)) {
+		use = jit_usage__find(usage, process, addr, time);
+		*cached = usage->err ? 0 : use - usage->uses.at;
+	}
+	use->first = jit_min(use->first, time);
+	return use;
+}
+
+/* Whether a word of a stack or a register is worth touching. */
+static inline bool jit_usage__may_be_code(const struct jit_usage *usage, uint64_t word)
+{
+	return usage->filter[(word >> JIT_USAGE_FILTER_SHIFT) % JIT_USAGE_FILTER_SIZE];
+}
+
+/* Touches all code for as long as it lives, in every process that has it. */
+void jit_usage__touch_all(struct jit_usage *usage, const struct jit_processes *all);
+
+/* Ends the touching and sorts the uses by process and address. Returns 0 or -ENOMEM. */
+int jit_usage__finish(struct jit_usage *usage);
+
+/* Samples by where their ip is. */
+struct jit_tally {
+	uint64_t in_jit_code, named, ambiguous, in_overlapping_rows;
+};
+
+void jit_tally__add(struct jit_tally *tally, const struct jit_use *use);
+
+#endif /* JIT_MODEL_USAGE_H */
