@@ -67,7 +67,7 @@ const char *jit_test__path(const char *name)
 	if (!path)
 		abort();
 	if (!running.folder[0]) {
-		snprintf(running.folder, sizeof(running.folder), "%s/perf-jit-test.XXXXXX",
+		snprintf(running.folder, sizeof(running.folder), "%s/jit-test.XXXXXX",
 			 getenv("TMPDIR") ?: "/tmp");
 		if (!mkdtemp(running.folder)) {
 			perror(running.folder);

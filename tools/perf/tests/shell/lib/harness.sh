@@ -10,7 +10,7 @@ PERF=${PERF:-perf}
 PERF_JIT=${PERF_JIT:-$BUILD/perf-jit}
 WORKLOADS=$ROOT/tools/perf/tests/workloads/jit
 SHARED=$ROOT/../shared
-SCRATCH=$(mktemp -d "${TMPDIR:-/tmp}/perf-jit-test.XXXXXX")
+SCRATCH=$(mktemp -d "${TMPDIR:-/tmp}/jit-test.XXXXXX")
 export ROOT BUILD PERF PERF_JIT WORKLOADS SHARED SCRATCH LC_ALL=C.UTF-8
 unset PERF_BUILDID_DIR DEBUGINFOD_URLS JITDUMPDIR XDG_CONFIG_HOME
 

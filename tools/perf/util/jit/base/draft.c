@@ -104,6 +104,38 @@ void jit_draft__close(struct jit_draft *draft)
 	errno = cause;
 }
 
+static int copy_with_holes(const struct jit_file *file, int fd)
+{
+	static const uint8_t zeros[1 << 16];
+
+	for (size_t at = 0; at < file->size; at += sizeof(zeros)) {
+		size_t size = jit_min(sizeof(zeros), file->size - at);
+
+		if (memcmp(file->data + at, zeros, size) &&
+		    (lseek(fd, at, SEEK_SET) < 0 || jit_write_all(fd, file->data + at, size)))
+			return -1;
+	}
+	return ftruncate(fd, file->size);
+}
+
+int jit_link_or_copy(const char *from, const char *to)
+{
+	struct jit_draft draft = { .fd = -1 };
+	char folder[PATH_MAX];
+	struct jit_file file;
+	int result = -1;
+
+	if (!link(from, to))
+		return 0;
+	errno = -jit_file__open(&file, from);
+	if (!errno && jit_path__folder(folder, to))
+		result = jit_draft__open(&draft, folder, file.st.st_mode & 0777) ?:
+			 copy_with_holes(&file, draft.fd) ?: jit_draft__create(&draft, to);
+	jit_draft__close(&draft);
+	jit_file__close(&file);
+	return result;
+}
+
 void jit_signals__hold(sigset_t *earlier)
 {
 	sigset_t all;

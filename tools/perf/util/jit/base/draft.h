@@ -23,6 +23,9 @@ int jit_draft__create(struct jit_draft *draft, const char *path);
 /* Closes it, which discards it unless it was named. Keeps errno. */
 void jit_draft__close(struct jit_draft *draft);
 
+/* Makes @to a hard link to @from or, where that cannot be, a copy with the same holes. */
+int jit_link_or_copy(const char *from, const char *to);
+
 /* Delays signals during steps that would leave a temporary name if they were cut short. */
 void jit_signals__hold(sigset_t *earlier);
 void jit_signals__release(const sigset_t *earlier);

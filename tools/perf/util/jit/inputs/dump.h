@@ -51,5 +51,7 @@ void jit_dump__delete(struct jit_dump *dump);
 int jit_dump__pair_tables(struct jit_dump *dump);
 /* The @decode of a dump's source; see tables.c. */
 int jit_dump__decode(const struct jit_code *code, struct jit_tables *tables, struct jit_diag *diag);
+/* A row of the code at @base. */
+struct jit_row jit_row__from_wire(const struct jit_wire_row *wire, uint64_t base);
 
 #endif /* JIT_INPUTS_DUMP_H */

@@ -167,6 +167,17 @@ static struct jit_str read_v8_file(struct jit_cursor *rows, uint64_t base, uint3
 	return file;
 }
 
+/* V8 names a module by its URL, which perf annotate could not open. */
+static void urls_to_paths(struct jit_tables *tables)
+{
+	const size_t scheme = strlen("file://");
+
+	jit_array__for_each(row, &tables->rows) {
+		if (jit_str__starts(row->file, "file:///"))
+			row->file = (struct jit_str){ row->file.data + scheme, row->file.size - scheme };
+	}
+}
+
 int jit_quirks__v8_lines(struct jit_dump *dump, const struct jit_code *code,
 			 struct jit_wire_record *record, struct jit_tables *tables)
 {
@@ -178,7 +189,10 @@ int jit_quirks__v8_lines(struct jit_dump *dump, const struct jit_code *code,
 	bool spoiled = false;
 
 	/* The prologue has no row. It belongs to the line that the function starts on. */
-	rows[tables->rows.count++] = (struct jit_row){ 0, own, name.line, name.column, 0, JIT_NONE };
+	rows[tables->rows.count++] = (struct jit_row){
+		.file = own, .line = own.size ? name.line : 0, .column = name.column,
+		.position = JIT_NONE,
+	};
 
 	for (uint64_t i = 0; i < record->nr_rows; i++) {
 		struct jit_row row = { .offset = jit_cursor__u64(in) - base, .position = JIT_NONE };
@@ -201,11 +215,10 @@ int jit_quirks__v8_lines(struct jit_dump *dump, const struct jit_code *code,
 		if (name.is_baseline) {
 			row.offset = 0;
 			tables->rows.count = 1;
-			rows[0] = name.line && own.size ? rows[0] : row;
-			return 0;
+			rows[0] = rows[0].line ? rows[0] : row;
+			break;
 		}
 	}
-	if (!own.size)
-		rows[0].line = 0;
+	urls_to_paths(tables);
 	return 0;
 }

@@ -5,6 +5,18 @@
 #include "dump.h"
 #include "quirks.h"
 
+struct jit_row jit_row__from_wire(const struct jit_wire_row *wire, uint64_t base)
+{
+	/* Erlang's first row lies before the function, and holds until the second. */
+	return (struct jit_row){
+		.offset = jit_sub_capped(wire->addr, base),
+		.file = wire->file,
+		.line = wire->line,
+		.discriminator = wire->discriminator,
+		.position = JIT_NONE,
+	};
+}
+
 /* The decoders return -EINVAL for a damaged table, and -E2BIG for one past a limit. */
 
 static int decode_lines(struct jit_dump *dump, const struct jit_code *code,
@@ -18,14 +30,7 @@ static int decode_lines(struct jit_dump *dump, const struct jit_code *code,
 	for (uint64_t i = 0; i < record->nr_rows; i++) {
 		if (!jit_wire__row(&record->rows, &wire))
 			return -EINVAL;
-		/* Erlang's first row lies before the function, and holds until the second. */
-		tables->rows.at[tables->rows.count++] = (struct jit_row){
-			.offset = jit_sub_capped(wire.addr, base),
-			.file = wire.file,
-			.line = wire.line,
-			.discriminator = wire.discriminator,
-			.position = JIT_NONE,
-		};
+		tables->rows.at[tables->rows.count++] = jit_row__from_wire(&wire, base);
 	}
 	return 0;
 }

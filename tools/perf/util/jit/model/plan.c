@@ -95,8 +95,8 @@ static void put(struct jit_plan *plan, struct jit_slot *slot, uint32_t image, ui
 static int put_in_new(struct planner *planner, struct jit_slot *slot, uint32_t *index)
 {
 	struct jit_plan *plan = planner->plan;
-	uint64_t vaddr = plan->layout == JIT_LAYOUT_PER_FUNCTION ?
-			 JIT_SINGLE_CODE_AT : JIT_IMAGE_CODE_AT + slot->addr % CODE_ALIGN;
+	uint64_t vaddr = JIT_IMAGE_CODE_AT +
+			 (plan->layout == JIT_LAYOUT_PER_FUNCTION ? 0 : slot->addr % CODE_ALIGN);
 	struct jit_image image = {
 		.owner = planner->all->list.at[slot->owner],
 		.base = slot->addr - vaddr,

@@ -6,10 +6,8 @@
 #include "../base/hash.h"
 #include "usage.h"
 
-/* An image's code begins here or up to 15 bytes later, after the ELF header. */
-#define JIT_IMAGE_CODE_AT 64
-/* Where stock perf has it in an image of one function, which scripts may rely on. */
-#define JIT_SINGLE_CODE_AT 128
+/* An image's code begins here, after its headers, or up to 15 bytes later to keep its alignment. */
+#define JIT_IMAGE_CODE_AT 128
 
 enum jit_layout {
 	JIT_LAYOUT_COMPACT,		/* as few images as possible */

@@ -51,23 +51,6 @@ static int write_file(const struct output *output, const char *folder, const cha
 	return result;
 }
 
-static int copy_file(const char *from, const char *folder, const char *to)
-{
-	struct jit_draft draft = { .fd = -1 };
-	struct jit_file file;
-	int result;
-
-	if (!link(from, to))
-		return 0;
-	errno = -jit_file__open(&file, from);
-	result = errno ? -1 : jit_draft__open(&draft, folder, 0600);
-	if (!result)
-		result = jit_write_all(draft.fd, file.data, file.size) ?: jit_draft__create(&draft, to);
-	jit_draft__close(&draft);
-	jit_file__close(&file);
-	return result;
-}
-
 /* Copies the files of @from, or if @top its kcore folders: the host's and each guest's. */
 static int copy_kcore(const char *from, const char *to, bool top)
 {
@@ -86,7 +69,7 @@ static int copy_kcore(const char *from, const char *to, bool top)
 		else if (top)
 			result = mkdir(target, 0700) ?: copy_kcore(source, target, false);
 		else
-			result = copy_file(source, to, target);
+			result = jit_link_or_copy(source, target);
 	}
 	if (folder)
 		closedir(folder);

@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Lays out an image and writes it. libelf writes all but the code, since it would fill the holes. */
+#include "jit/outputs/genelf.h"
+
+#include <gelf.h>
+#include <unistd.h>
+
+#define CODE_SECTION 1
+#define CHUNK_SIZE (256 << 10)
+/* A smaller gap saves no disk space as a hole. */
+#define SMALLEST_HOLE 4096
+#define SECTION_ALIGN 8
+
+struct layout {
+	Elf *file;
+	struct jit_buf names;
+	uint64_t end;
+	bool failed;
+};
+
+static void add_symbol(struct jit_elf *elf, uint32_t name, uint64_t vaddr, uint64_t size)
+{
+	struct jit_buf *out = &elf->symtab;
+	bool wide = elf->target.address_size == sizeof(uint64_t);
+
+	jit_buf__u32(out, name);
+	if (!wide) {
+		jit_buf__u32(out, vaddr);
+		jit_buf__u32(out, size);
+	}
+	jit_buf__u8(out, size ? GELF_ST_INFO(STB_GLOBAL, STT_FUNC) : 0);
+	jit_buf__u8(out, STV_DEFAULT);
+	jit_buf__u16(out, size ? CODE_SECTION : SHN_UNDEF);
+	if (wide) {
+		jit_buf__u64(out, vaddr);
+		jit_buf__u64(out, size);
+	}
+}
+
+void jit_elf__init(struct jit_elf *elf, int fd, struct jit_target target)
+{
+	*elf = (struct jit_elf){ .fd = fd, .target = target, .symtab.swap = target.swap };
+	jit_dwarf__init(&elf->dwarf, target);
+	jit_eh_frame__init(&elf->unwind, target.machine, target.swap, target.address_size);
+	jit_buf__u8(&elf->strtab, 0);
+	add_symbol(elf, 0, 0, 0);
+}
+
+static int flush_code(struct jit_elf *elf)
+{
+	struct jit_buf *chunk = &elf->chunk;
+
+	if (chunk->failed)
+		return -ENOMEM;
+	if (!chunk->size)
+		return 0;
+	if (lseek(elf->fd, elf->code_end - chunk->size, SEEK_SET) < 0 ||
+	    jit_write_all(elf->fd, chunk->data, chunk->size))
+		return -errno;
+	chunk->size = 0;
+	return 0;
+}
+
+int jit_elf__add(struct jit_elf *elf, const struct jit_function *function)
+{
+	uint64_t gap = function->vaddr - elf->code_end;
+	int err = 0;
+
+	if (!function->bytes || gap >= SMALLEST_HOLE || elf->chunk.size >= CHUNK_SIZE)
+		err = flush_code(elf);
+	if (function->bytes) {
+		jit_buf__zeros(&elf->chunk, elf->chunk.size ? gap : 0);
+		jit_buf__bytes(&elf->chunk, function->bytes, function->size);
+		jit_digest__add(&elf->build_id, function->bytes, function->size);
+	}
+	elf->code_start = elf->code_start ?: function->vaddr;
+	elf->code_end = function->vaddr + function->size;
+
+	add_symbol(elf, elf->strtab.size, function->vaddr, function->size);
+	jit_buf__string(&elf->strtab, function->name);
+	jit_dwarf__add(&elf->dwarf, function);
+	return err;
+}
+
+/* Adds a section after the last, or with no @content where @header says. Returns its index. */
+static size_t add_section(struct layout *layout, const char *name, GElf_Shdr header,
+			  const struct jit_buf *content)
+{
+	Elf_Scn *section = elf_newscn(layout->file);
+	Elf_Data *data = section && content ? elf_newdata(section) : NULL;
+
+	header.sh_name = layout->names.size;
+	jit_buf__string(&layout->names, jit_str(name));
+	header.sh_addralign = header.sh_addralign ?: 1;
+	if (data) {
+		header.sh_offset = jit_round_up(layout->end, header.sh_addralign);
+		header.sh_size = content->size;
+		data->d_buf = content->data;
+		data->d_size = content->size;
+	}
+	layout->end = header.sh_offset + header.sh_size;
+	layout->failed |= !section || (content && (!data || content->failed)) ||
+			  !gelf_update_shdr(section, &header);
+	return elf_ndxscn(section);
+}
+
+static void add_debug_sections(struct layout *layout, const struct jit_dwarf *dwarf)
+{
+	const GElf_Shdr plain = { .sh_type = SHT_PROGBITS };
+	const GElf_Shdr strings = {
+		.sh_type = SHT_PROGBITS, .sh_flags = SHF_MERGE | SHF_STRINGS, .sh_entsize = 1,
+	};
+
+	add_section(layout, ".debug_info", plain, &dwarf->info);
+	add_section(layout, ".debug_abbrev", plain, &dwarf->abbrev);
+	add_section(layout, ".debug_aranges", plain, &dwarf->aranges);
+	add_section(layout, ".debug_line", plain, &dwarf->line);
+	add_section(layout, ".debug_str", strings, &dwarf->str);
+}
+
+/* No segment holds them: it would make libdw take all up to their vaddr for this image. */
+static void add_unwind_sections(struct layout *layout, struct jit_elf *elf)
+{
+	GElf_Shdr header = {
+		.sh_type = SHT_PROGBITS, .sh_addr = elf->unwind_vaddr, .sh_addralign = SECTION_ALIGN,
+	};
+
+	elf->unwind_offset = jit_round_up(layout->end, SECTION_ALIGN);
+	add_section(layout, ".eh_frame_hdr", header, &elf->unwind.hdr);
+	header.sh_addr += elf->unwind.hdr.size;
+	add_section(layout, ".eh_frame", header, &elf->unwind.frame);
+}
+
+/* Returns the index of the section that holds the names of all. */
+static size_t add_sections(struct layout *layout, struct jit_elf *elf, const struct jit_buf *note)
+{
+	const GElf_Shdr strings = { .sh_type = SHT_STRTAB };
+	GElf_Shdr symbols = {
+		.sh_type = SHT_SYMTAB,
+		.sh_info = 1,
+		.sh_addralign = elf->target.address_size,
+		.sh_entsize = gelf_fsize(layout->file, ELF_T_SYM, 1, EV_CURRENT),
+	};
+
+	jit_buf__u8(&layout->names, 0);
+	add_section(layout, ".text", (GElf_Shdr){
+		.sh_type = SHT_PROGBITS,
+		.sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+		.sh_addr = elf->code_start,
+		.sh_offset = elf->code_start,
+		.sh_size = elf->code_end - elf->code_start,
+	}, NULL);
+	if (elf->unwind_vaddr)
+		add_unwind_sections(layout, elf);
+	add_section(layout, ".note.gnu.build-id",
+		    (GElf_Shdr){ .sh_type = SHT_NOTE, .sh_addralign = sizeof(uint32_t) }, note);
+	symbols.sh_link = add_section(layout, ".strtab", strings, &elf->strtab);
+	add_section(layout, ".symtab", symbols, &elf->symtab);
+	if (elf->dwarf.unit)
+		add_debug_sections(layout, &elf->dwarf);
+	return add_section(layout, ".shstrtab", strings, &layout->names);
+}
+
+static bool add_headers(struct layout *layout, struct jit_elf *elf, const struct jit_buf *note)
+{
+	bool wide = elf->target.address_size == sizeof(uint64_t);
+	GElf_Phdr segment = {
+		.p_type = PT_LOAD,
+		.p_flags = PF_R | PF_X,
+		.p_filesz = elf->code_end,
+		.p_memsz = elf->code_end,
+		.p_align = 1,
+	};
+	GElf_Ehdr header;
+
+	if (!gelf_newehdr(layout->file, wide ? ELFCLASS64 : ELFCLASS32) ||
+	    !gelf_newphdr(layout->file, 1) || !gelf_update_phdr(layout->file, 0, &segment) ||
+	    !gelf_getehdr(layout->file, &header))
+		return false;
+	header.e_ident[EI_DATA] = JIT_HOST_IS_LITTLE != elf->target.swap ? ELFDATA2LSB : ELFDATA2MSB;
+	header.e_type = ET_DYN;
+	header.e_machine = elf->target.machine;
+	header.e_version = EV_CURRENT;
+	header.e_phoff = gelf_fsize(layout->file, ELF_T_EHDR, 1, EV_CURRENT);
+	header.e_shstrndx = add_sections(layout, elf, note);
+	header.e_shoff = jit_round_up(layout->end, SECTION_ALIGN);
+	return !layout->failed && gelf_update_ehdr(layout->file, &header);
+}
+
+/* It covers names and tables too, so that twins with the same code are told apart. */
+static void make_note(struct jit_buf *note, struct jit_elf *elf)
+{
+	const struct jit_buf *parts[] = {
+		note, &elf->symtab, &elf->strtab, &elf->dwarf.info, &elf->dwarf.line, &elf->dwarf.str,
+		&elf->unwind.hdr, &elf->unwind.frame,
+	};
+
+	jit_buf__u16(note, elf->target.machine);
+	jit_buf__u64(note, elf->unwind_vaddr);
+	for (size_t i = 0; i < JIT_COUNT(parts); i++)
+		jit_digest__add(&elf->build_id, parts[i]->data, parts[i]->size);
+
+	note->size = 0;
+	jit_buf__u32(note, sizeof(ELF_NOTE_GNU));
+	jit_buf__u32(note, sizeof(elf->build_id));
+	jit_buf__u32(note, NT_GNU_BUILD_ID);
+	jit_buf__string(note, jit_str(ELF_NOTE_GNU));
+	jit_buf__bytes(note, &elf->build_id, sizeof(elf->build_id));
+}
+
+int jit_elf__finish(struct jit_elf *elf)
+{
+	struct jit_buf note = { .swap = elf->target.swap };
+	struct layout layout = { 0 };
+	int err = flush_code(elf) ?: jit_dwarf__finish(&elf->dwarf);
+
+	if (err)
+		return err;
+	make_note(&note, elf);
+	elf_version(EV_CURRENT);
+	errno = 0;
+	layout.file = elf_begin(elf->fd, ELF_C_WRITE, NULL);
+	if (!layout.file || !elf_flagelf(layout.file, ELF_C_SET, ELF_F_LAYOUT) ||
+	    !add_headers(&layout, elf, &note) || elf_update(layout.file, ELF_C_WRITE) < 0)
+		err = -(errno ?: ENOMEM);
+	elf_end(layout.file);
+	jit_buf__free(&layout.names);
+	jit_buf__free(&note);
+	return err;
+}
+
+void jit_elf__free(struct jit_elf *elf)
+{
+	jit_buf__free(&elf->symtab);
+	jit_buf__free(&elf->strtab);
+	jit_buf__free(&elf->chunk);
+	jit_dwarf__free(&elf->dwarf);
+	jit_eh_frame__free(&elf->unwind);
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Line programs and their tables of files. */
+#include <dwarf.h>
+
+#include "../base/hash.h"
+#include "debug_info.h"
+
+#define LINE_BASE (-5)
+#define LINE_RANGE 14
+#define OPCODE_BASE 13
+
+struct jit_dwarf_text *jit_dwarf__text(struct jit_dwarf *dwarf, struct jit_str text)
+{
+	struct jit_dwarf_text fresh = { .text = text, .offset = JIT_NONE };
+	uint32_t index = dwarf->last_text;
+	uint64_t key;
+
+	if (index < dwarf->texts.count && jit_str__equal(dwarf->texts.at[index].text, text))
+		return &dwarf->texts.at[index];
+	key = jit_hash(text);
+	index = jit_table__get(&dwarf->text_by_hash, key);
+	if (index == JIT_NONE || !jit_str__equal(dwarf->texts.at[index].text, text)) {
+		index = dwarf->texts.count;
+		if (jit_array__push(&dwarf->texts, fresh) ||
+		    jit_table__set(&dwarf->text_by_hash, key, index)) {
+			dwarf->failed = true;
+			dwarf->spare = fresh;
+			return &dwarf->spare;
+		}
+	}
+	dwarf->last_text = index;
+	return &dwarf->texts.at[index];
+}
+
+/* perf reads addr2line's answers line by line, so a newline would put it out of step. */
+void jit_dwarf__string(struct jit_buf *out, struct jit_str text)
+{
+	uint8_t *room = jit_buf__extend(out, text.size);
+
+	for (size_t i = 0; room && i < text.size; i++)
+		room[i] = text.data[i] == '\n' || !text.data[i] ? ' ' : text.data[i];
+	jit_buf__u8(out, 0);
+}
+
+uint32_t jit_dwarf__file(struct jit_dwarf *dwarf, struct jit_str name)
+{
+	/* An empty name would end the table, and perf drops an inlined call that has no file. */
+	struct jit_dwarf_text *text = jit_dwarf__text(dwarf, name.size ? name : jit_str("<unknown>"));
+
+	if (text->file_unit != dwarf->unit) {
+		text->file_unit = dwarf->unit;
+		text->file = ++dwarf->nr_files;
+		jit_dwarf__string(&dwarf->files, text->text);
+		jit_buf__zeros(&dwarf->files, 3);	/* no folder, date or size */
+	}
+	return text->file;
+}
+
+static void extended(struct jit_buf *out, uint8_t opcode, unsigned int operand_size)
+{
+	jit_buf__u8(out, 0);
+	jit_buf__u8(out, 1 + operand_size);
+	jit_buf__u8(out, opcode);
+}
+
+static unsigned int uleb_size(uint32_t value)
+{
+	return value < 0x80 ? 1 : 1 + uleb_size(value >> 7);
+}
+
+/* Emits a row, in one byte if the steps are small. */
+static void advance(struct jit_buf *out, uint64_t bytes, int64_t lines)
+{
+	if (lines < LINE_BASE || lines >= LINE_BASE + LINE_RANGE) {
+		jit_buf__u8(out, DW_LNS_advance_line);
+		jit_buf__sleb(out, lines);
+		lines = 0;
+	}
+	if (bytes >= (256 - OPCODE_BASE) / LINE_RANGE) {
+		jit_buf__u8(out, DW_LNS_advance_pc);
+		jit_buf__uleb(out, bytes);
+		bytes = 0;
+	}
+	jit_buf__u8(out, OPCODE_BASE + bytes * LINE_RANGE + (lines - LINE_BASE));
+}
+
+static void write_program(struct jit_dwarf *dwarf, const struct jit_function *function)
+{
+	struct jit_buf *out = &dwarf->program;
+	uint32_t file = 1, line = 1, column = 0;
+	uint64_t offset = 0;
+
+	extended(out, DW_LNE_set_address, dwarf->address_size);
+	jit_buf__address(out, function->vaddr, dwarf->address_size);
+	jit_array__for_each(row, &function->tables->rows) {
+		uint32_t next_file = jit_dwarf__file(dwarf, row->file);
+		/* libdw rejects the whole table for a number that does not fit its fields. */
+		uint32_t next_line = row->line > INT32_MAX ? 0 : row->line;
+		uint32_t next_column = row->column > UINT16_MAX ? 0 : row->column;
+
+		if (next_file != file) {
+			jit_buf__u8(out, DW_LNS_set_file);
+			jit_buf__uleb(out, next_file);
+		}
+		if (next_column != column) {
+			jit_buf__u8(out, DW_LNS_set_column);
+			jit_buf__uleb(out, next_column);
+		}
+		if (row->discriminator && row->discriminator < 1 << 24) {
+			extended(out, DW_LNE_set_discriminator, uleb_size(row->discriminator));
+			jit_buf__uleb(out, row->discriminator);
+		}
+		advance(out, row->offset - offset, (int64_t)next_line - line);
+		offset = row->offset;
+		file = next_file;
+		line = next_line;
+		column = next_column;
+	}
+	jit_buf__u8(out, DW_LNS_advance_pc);
+	jit_buf__uleb(out, function->size - offset);
+	extended(out, DW_LNE_end_sequence, 0);
+}
+
+void jit_dwarf__lines(struct jit_dwarf *dwarf, const struct jit_function *function)
+{
+	static const uint8_t parameters[] = {
+		1,	/* the size of the smallest instruction */
+		1,	/* operations in one */
+		true,	/* each row is a statement */
+		(uint8_t)LINE_BASE, LINE_RANGE, OPCODE_BASE,
+		0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1,	/* the operands of each standard opcode */
+		0,	/* no folders */
+	};
+	struct jit_buf *out = &dwarf->line;
+	size_t table, header;
+
+	write_program(dwarf, function);
+	table = jit_dwarf__begin(out);
+	jit_buf__u16(out, JIT_DWARF_VERSION);
+	header = jit_dwarf__begin(out);
+	jit_buf__bytes(out, parameters, sizeof(parameters));
+	jit_buf__bytes(out, dwarf->files.data, dwarf->files.size);
+	jit_buf__u8(out, 0);
+	jit_dwarf__end(out, header);
+	jit_buf__bytes(out, dwarf->program.data, dwarf->program.size);
+	jit_dwarf__end(out, table);
+
+	dwarf->failed |= dwarf->files.failed || dwarf->program.failed;
+	dwarf->files.size = dwarf->program.size = dwarf->nr_files = 0;
+}

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "images.h"
+
+#include <elfutils/libdwelf.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "../base/draft.h"
+#include "cache.h"
+#include "genelf.h"
+#include "unwind_map.h"
+
+struct image_writer {
+	struct jit_plan *plan;
+	const struct jit_inject_opts *opts;
+	struct jit_diag *diag;
+	bool with_unwinding;
+	char folder[PATH_MAX];		/* for all but images that go beside their dump */
+	struct jit_table next_number;	/* by pid */
+	struct jit_tables tables;
+	struct jit_unwind_map unwind_map;
+	struct jit_cache cache;
+};
+
+/* The recording names images by an absolute path, since it may be read from anywhere. */
+static int resolve(char folder[PATH_MAX], const char *path, struct jit_diag *diag)
+{
+	char real[PATH_MAX];
+
+	if (jit_make_folders(path) || !realpath(path, real))
+		return jit_diag__errno(diag, "cannot make the folder %s for images", path);
+	/* perf takes any file whose path starts like this for a perf map. */
+	if (jit_str__starts(jit_str(real), "/tmp/perf-"))
+		return jit_path(folder, "/tmp/.%s", real + strlen("/tmp")) ? 0 : -errno;
+	memcpy(folder, real, sizeof(real));
+	return 0;
+}
+
+static int make_folder(struct image_writer *writer)
+{
+	char *path;
+	int err;
+
+	if (writer->folder[0])
+		return 0;
+	path = jit_inject__images_dir(writer->opts);
+	err = path ? resolve(writer->folder, path, writer->diag) : -ENOMEM;
+	free(path);
+	return err;
+}
+
+static int add_code(struct image_writer *writer, struct jit_elf *elf, const struct jit_slot *slot)
+{
+	const struct jit_code *code = slot->code;
+	struct jit_tables *tables = &writer->tables;
+	struct jit_function function = {
+		jit_code__name(code), slot->vaddr, code->size, jit_code__bytes(code), tables,
+	};
+	int err = jit_code__tables(code, tables, writer->diag) ?: jit_elf__add(elf, &function);
+
+	if (!err && writer->with_unwinding)
+		jit_eh_frame__add(&elf->unwind, &(struct jit_cfi_code){
+			.bytes = function.bytes,
+			.size = code->size,
+			.addr = code->addr,
+			.vaddr = slot->vaddr,
+			.unwind = tables->unwinding,
+			.unwind_is_own = tables->unwinding_is_own,
+		});
+	return err;
+}
+
+static int add_unwinding(struct image_writer *writer, struct jit_elf *elf, struct jit_image *image)
+{
+	/* Even an empty table counts: with none, libunwind does not try the frame pointer. */
+	uint64_t size = jit_max(jit_eh_frame__size(&elf->unwind), JIT_IMAGE_CODE_AT);
+	int err = jit_unwind_map__reserve(&writer->unwind_map, writer->plan, image, size,
+					  &elf->unwind_vaddr);
+
+	if (err || !elf->unwind_vaddr)
+		return err;
+	image->unwind_vaddr = elf->unwind_vaddr;
+	image->unwind_size = size;
+	return jit_eh_frame__finish(&elf->unwind, elf->unwind_vaddr);
+}
+
+static int fill(struct image_writer *writer, struct jit_image *image, int fd)
+{
+	struct jit_elf elf;
+	int err = 0;
+
+	jit_elf__init(&elf, fd, jit_plan__slot(writer->plan, image, 0)->code->source->target);
+	for (uint32_t i = 0; i < image->count && !err; i++)
+		err = add_code(writer, &elf, jit_plan__slot(writer->plan, image, i));
+	if (!err && writer->with_unwinding)
+		err = add_unwinding(writer, &elf, image);
+	err = err ?: jit_elf__finish(&elf);
+	image->build_id = elf.build_id;
+	image->unwind_offset = elf.unwind_offset;
+	jit_elf__free(&elf);
+	return err;
+}
+
+static bool has_build_id(const char *path, const struct jit_digest *wanted)
+{
+	int fd = jit_open_regular(path);
+	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
+	const void *id;
+	bool same = elf && dwelf_elf_gnu_build_id(elf, &id) == sizeof(*wanted) &&
+		    !memcmp(id, wanted, sizeof(*wanted));
+
+	elf_end(elf);
+	if (fd >= 0)
+		close(fd);
+	return same;
+}
+
+/* An earlier output may still need its images, so none is replaced: a new one takes a free number. */
+static int publish(struct image_writer *writer, const struct jit_image *image,
+		   struct jit_draft *draft, char path[PATH_MAX])
+{
+	uint32_t pid = image->owner->pid, number = jit_table__get(&writer->next_number, pid);
+
+	for (number = number == JIT_NONE ? 0 : number;; number++) {
+		if (!jit_path(path, "%s/jit-%u-%u.so", writer->folder, pid, number))
+			return -errno;
+		if (!jit_draft__create(draft, path))
+			break;
+		if (errno != EEXIST)
+			return -errno;
+		if (has_build_id(path, &image->build_id))
+			break;
+	}
+	return jit_table__set(&writer->next_number, pid, number + 1);
+}
+
+static int publish_like_stock(const struct jit_code *code, const char *folder,
+			      struct jit_draft *draft, char path[PATH_MAX])
+{
+	if (!jit_path(path, "%s/jitted-%u-%" PRIu64 ".so", folder, code->source->pid, code->index))
+		return -errno;
+	return jit_draft__replace(draft, path) ? -errno : 0;
+}
+
+static int write_image(struct image_writer *writer, struct jit_image *image)
+{
+	const struct jit_code *code = jit_plan__slot(writer->plan, image, 0)->code;
+	bool like_stock = writer->plan->layout == JIT_LAYOUT_PER_FUNCTION && jit_code__bytes(code);
+	char beside[PATH_MAX], path[PATH_MAX];
+	const char *folder = writer->folder;
+	struct jit_draft draft;
+	int err;
+
+	if (like_stock && !writer->opts->images_dir) {
+		jit_path__folder(path, code->source->file.path);
+		err = resolve(beside, path, writer->diag);
+		folder = beside;
+	} else {
+		err = make_folder(writer);
+	}
+	if (err)
+		return err;
+
+	err = jit_draft__open(&draft, folder, 0644) ? -errno : fill(writer, image, draft.fd);
+	if (!err)
+		err = like_stock ? publish_like_stock(code, folder, &draft, path) :
+				   publish(writer, image, &draft, path);
+	jit_draft__close(&draft);
+	if (err)
+		return jit_diag__error(writer->diag, err, "cannot write an image in %s: %s", folder,
+				       strerror(-err));
+	jit_cache__add(&writer->cache, path, &image->build_id, writer->diag);
+	image->path = strdup(path);
+	return image->path ? 0 : -ENOMEM;
+}
+
+int jit_images__write(struct jit_plan *plan, bool with_unwinding, const struct jit_inject_opts *opts,
+		      struct jit_diag *diag)
+{
+	struct image_writer writer = {
+		.plan = plan, .opts = opts, .diag = diag, .with_unwinding = with_unwinding,
+	};
+	int err = 0;
+
+	jit_cache__init(&writer.cache, opts->buildid_dir);
+	for (uint32_t i = 0; i < plan->images.count && !err; i++) {
+		jit_diag__progress(diag, "writing images", i, plan->images.count);
+		err = write_image(&writer, &plan->images.at[i]);
+	}
+	jit_table__free(&writer.next_number);
+	jit_tables__free(&writer.tables);
+	jit_unwind_map__free(&writer.unwind_map);
+	return err;
+}

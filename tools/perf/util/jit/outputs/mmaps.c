@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Chooses our mappings. Each use needs one before its first sample, but perf inserts mappings in
+ * linear time, so neighbours share: where all samples ever want the same image, one mapping spans
+ * them all, and is repeated only when a real mapping has covered it.
+ */
+#include "events.h"
+
+struct moment {
+	uint64_t time;
+	const struct jit_use *use;
+};
+
+struct mapper {
+	struct jit_mmaps *mmaps;
+	const struct jit_plan *plan;
+	JIT_ARRAY(struct moment) moments;
+	/* For each process so far, the addresses that it ever had an image at: in order, and apart. */
+	JIT_ARRAY(struct jit_layer) mapped;
+	struct jit_table first_mapped, last_mapped;
+	int err;
+};
+
+/* Uses from @first up to @last, which together cover the addresses from @start up to @end. */
+struct group {
+	const struct jit_use *first, *last;
+	uint64_t start, end;
+	bool agree;	/* they all want the same */
+};
+
+static const struct jit_image *image_of(const struct mapper *mapper, const struct jit_use *use)
+{
+	const struct jit_plan *plan = mapper->plan;
+
+	return use->slot == JIT_NONE ? NULL : &plan->images.at[plan->slots.at[use->slot].image];
+}
+
+/* What to add to an address of @use for its offset in the image. */
+static uint64_t shift_of(const struct mapper *mapper, const struct jit_use *use)
+{
+	return use->slot == JIT_NONE ? 0 : mapper->plan->slots.at[use->slot].vaddr -
+					   use->answer.placement->layer.start;
+}
+
+static bool want_the_same(const struct mapper *mapper, const struct jit_use *a,
+			  const struct jit_use *b)
+{
+	return image_of(mapper, a) == image_of(mapper, b) && shift_of(mapper, a) == shift_of(mapper, b);
+}
+
+static void add(struct mapper *mapper, struct jit_mmap mmap)
+{
+	mapper->err = mapper->err ?: jit_array__push(&mapper->mmaps->list, mmap);
+}
+
+/* A mapping for @use. At the very time of a real mapping or a fork, it has to come second. */
+static struct jit_mmap mmap_for(const struct jit_use *use, uint64_t start, uint64_t end)
+{
+	const struct jit_mapping *real = use->answer.mapping;
+	struct jit_mmap mmap = { .layer = { start, end, use->first }, .process = use->process };
+
+	if (real && real->layer.time == use->first)
+		mmap.not_before = real->position;
+	else if (use->first == use->process->started && !use->samples)
+		mmap.layer.time++;
+	mmap.layer.time = mmap.layer.time ?: 1;
+	return mmap;
+}
+
+static void map_image(struct mapper *mapper, const struct jit_use *use, uint64_t start, uint64_t end)
+{
+	struct jit_mmap mmap = mmap_for(use, start, end);
+
+	mmap.image = image_of(mapper, use);
+	mmap.pgoff = start + shift_of(mapper, use);
+	add(mapper, mmap);
+}
+
+static bool ancestor_mapped(const struct mapper *mapper, const struct jit_use *use)
+{
+	const struct jit_cell *cell = &use->answer.cell;
+	const struct jit_mapping *real = use->answer.mapping;
+
+	for (const struct jit_process *child = use->process; child->parent; child = child->parent) {
+		uint32_t first = jit_table__get(&mapper->first_mapped, child->parent->number);
+		uint32_t last = jit_table__get(&mapper->last_mapped, child->parent->number);
+		size_t before;
+
+		if (real && real->layer.time > child->started)
+			break;
+		if (first == last)
+			continue;
+		before = jit_count_up_to(mapper->mapped.at + first, last - first,
+					 sizeof(struct jit_layer), 0, cell->end - 1);
+		if (before && mapper->mapped.at[first + before - 1].end > cell->start)
+			return true;
+	}
+	return false;
+}
+
+/* Keeps a name away from a use that has none, if an image @was_mapped there or perf has a map. */
+static void map_nothing(struct mapper *mapper, const struct jit_use *use, bool was_mapped)
+{
+	const struct jit_answer *answer = &use->answer;
+	struct jit_mmap mmap = mmap_for(use, answer->cell.start, answer->cell.end);
+	const struct jit_mapping *real = answer->mapping;
+	bool in_file = real && real->backing != JIT_BACKING_MEMORY;
+	bool blank = use->process->saw_map && !in_file && answer->verdict != JIT_VERDICT_NOTHING;
+
+	if (!blank && !was_mapped && !ancestor_mapped(mapper, use))
+		return;
+	if (real && !blank) {
+		mmap.mapping = real;
+		mmap.pgoff = real->pgoff + (answer->cell.start - real->layer.start);
+	}
+	add(mapper, mmap);
+}
+
+static void map_one_by_one(struct mapper *mapper, const struct group *group)
+{
+	uint64_t mapped_from = JIT_NEVER;
+
+	for (const struct jit_use *use = group->first; use < group->last; use++) {
+		if (use->slot != JIT_NONE) {
+			map_image(mapper, use, use->answer.cell.start, use->answer.cell.end);
+			mapped_from = jit_min(mapped_from, use->first);
+		}
+	}
+	for (const struct jit_use *use = group->first; use < group->last; use++) {
+		if (use->slot == JIT_NONE)
+			map_nothing(mapper, use, mapped_from < use->first);
+	}
+}
+
+static void map_together(struct mapper *mapper, const struct group *group)
+{
+	uint64_t mapped_at = 0;
+
+	mapper->moments.count = 0;
+	for (const struct jit_use *use = group->first; use < group->last && !mapper->err; use++) {
+		struct moment moment = { use->first, use };
+
+		mapper->err = jit_array__push(&mapper->moments, moment);
+	}
+	mapper->err = mapper->err ?: jit_array__sort(&mapper->moments, time);
+	jit_array__for_each(moment, &mapper->moments) {
+		const struct jit_mapping *real = moment->use->answer.mapping;
+
+		if (mapped_at && (!real || real->layer.time < mapped_at))
+			continue;
+		map_image(mapper, moment->use, group->start, group->end);
+		mapped_at = moment->time + (real && real->layer.time == moment->time);
+		mapped_at = mapped_at ?: 1;
+	}
+}
+
+/* The uses from @first on whose addresses overlap. */
+static struct group overlapping(const struct mapper *mapper, const struct jit_use *first,
+				const struct jit_use *limit)
+{
+	struct group group = {
+		first, first + 1, first->answer.cell.start, first->answer.cell.end, true,
+	};
+
+	for (; group.last < limit && group.last->answer.cell.start < group.end; group.last++) {
+		group.end = jit_max(group.end, group.last->answer.cell.end);
+		group.agree &= want_the_same(mapper, first, group.last);
+	}
+	return group;
+}
+
+static void map_code(struct mapper *mapper, const struct jit_use *first, const struct jit_use *limit)
+{
+	while (first < limit) {
+		struct group group = overlapping(mapper, first, limit);
+		bool shares = group.agree && first->slot != JIT_NONE;
+
+		while (shares && group.last < limit && want_the_same(mapper, first, group.last)) {
+			struct group next = overlapping(mapper, group.last, limit);
+
+			if (!next.agree)
+				break;
+			group.last = next.last;
+			group.end = next.end;
+		}
+		if (shares)
+			map_together(mapper, &group);
+		else
+			map_one_by_one(mapper, &group);
+		if (shares || !group.agree) {
+			struct jit_layer range = { group.start, group.end, 0 };
+
+			mapper->err = mapper->err ?: jit_array__push(&mapper->mapped, range);
+		}
+		first = group.last;
+	}
+}
+
+/* Maps the unwinding tables of the image of @code with it, and again when they get covered. */
+static void map_tables(struct mapper *mapper, struct jit_mmap code)
+{
+	const struct jit_image *image = code.image;
+	struct jit_mmap tables = code;
+
+	tables.layer.start = image->base + image->unwind_vaddr;
+	tables.layer.end = tables.layer.start + image->unwind_size;
+	tables.pgoff = image->unwind_offset;
+	add(mapper, tables);
+	jit_array__for_each(real, &code.process->mappings) {
+		if (real->layer.time < code.layer.time || real->layer.end <= tables.layer.start ||
+		    real->layer.start >= tables.layer.end)
+			continue;
+		tables.layer.time = real->layer.time;
+		tables.not_before = real->position;
+		add(mapper, tables);
+	}
+}
+
+static void map_all_tables(struct mapper *mapper, uint32_t first)
+{
+	uint32_t last = mapper->mmaps->list.count;
+	struct jit_table seen = { 0 };
+
+	if (first < last && !mapper->err)
+		mapper->err = jit_sort(mapper->mmaps->list.at + first, last - first,
+				       sizeof(struct jit_mmap), offsetof(struct jit_mmap, layer.time));
+	for (uint32_t i = first; i < last && !mapper->err; i++) {
+		const struct jit_image *image = mapper->mmaps->list.at[i].image;
+
+		if (!image || !image->unwind_size || jit_table__get(&seen, (uintptr_t)image) != JIT_NONE)
+			continue;
+		mapper->err = jit_table__set(&seen, (uintptr_t)image, 0);
+		map_tables(mapper, mapper->mmaps->list.at[i]);
+	}
+	jit_table__free(&seen);
+}
+
+int jit_mmaps__plan(struct jit_mmaps *mmaps, const struct jit_usage *usage,
+		    const struct jit_plan *plan)
+{
+	struct mapper mapper = { .mmaps = mmaps, .plan = plan };
+
+	/* Parents come before their children. */
+	for (uint32_t first = 0, last; first < usage->uses.count && !mapper.err; first = last) {
+		const struct jit_use *uses = usage->uses.at;
+		uint32_t number = uses[first].process->number, first_mmap = mmaps->list.count;
+
+		for (last = first; last < usage->uses.count && uses[last].process->number == number;)
+			last++;
+		mapper.err = jit_table__set(&mapper.first_mapped, number, mapper.mapped.count);
+		map_code(&mapper, uses + first, uses + last);
+		map_all_tables(&mapper, first_mmap);
+		mapper.err = mapper.err ?:
+			     jit_table__set(&mapper.last_mapped, number, mapper.mapped.count);
+	}
+	jit_array__free(&mapper.moments);
+	jit_array__free(&mapper.mapped);
+	jit_table__free(&mapper.first_mapped);
+	jit_table__free(&mapper.last_mapped);
+	return mapper.err;
+}
