@@ -10,6 +10,7 @@
 /* A smaller gap saves no disk space as a hole. */
 #define SMALLEST_HOLE 4096
 #define SECTION_ALIGN 8
+#define HEADER_FIELD(wide, name) ((wide) ? offsetof(Elf64_Ehdr, name) : offsetof(Elf32_Ehdr, name))
 
 struct layout {
 	Elf *file;
@@ -46,19 +47,22 @@ void jit_elf__init(struct jit_elf *elf, int fd, struct jit_target target)
 	add_symbol(elf, 0, 0, 0);
 }
 
+/* Writes @bytes and empties them. */
+static int write_at(int fd, uint64_t offset, struct jit_buf *bytes)
+{
+	if (bytes->failed)
+		return -ENOMEM;
+	if (!bytes->size)
+		return 0;
+	if (lseek(fd, offset, SEEK_SET) < 0 || jit_write_all(fd, bytes->data, bytes->size))
+		return -errno;
+	bytes->size = 0;
+	return 0;
+}
+
 static int flush_code(struct jit_elf *elf)
 {
-	struct jit_buf *chunk = &elf->chunk;
-
-	if (chunk->failed)
-		return -ENOMEM;
-	if (!chunk->size)
-		return 0;
-	if (lseek(elf->fd, elf->code_end - chunk->size, SEEK_SET) < 0 ||
-	    jit_write_all(elf->fd, chunk->data, chunk->size))
-		return -errno;
-	chunk->size = 0;
-	return 0;
+	return write_at(elf->fd, elf->code_end - elf->chunk.size, &elf->chunk);
 }
 
 int jit_elf__add(struct jit_elf *elf, const struct jit_function *function)
@@ -161,27 +165,50 @@ static size_t add_sections(struct layout *layout, struct jit_elf *elf, const str
 	return add_section(layout, ".shstrtab", strings, &layout->names);
 }
 
+/*
+ * The program header goes at the end, to keep the code close to the start. libelf would fill all
+ * before it with zeros, so it is written here, and entered in the ELF header afterwards.
+ */
+static int add_segment(const struct jit_elf *elf, uint64_t offset)
+{
+	unsigned int word = elf->target.address_size;
+	bool wide = word == sizeof(uint64_t);
+	size_t size = wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
+	struct jit_buf out = { .swap = elf->target.swap };
+	int err;
+
+	jit_buf__u32(&out, PT_LOAD);
+	if (wide)
+		jit_buf__u32(&out, PF_R | PF_X);
+	jit_buf__zeros(&out, 3 * (size_t)word);		/* its offset and both its addresses */
+	jit_buf__address(&out, elf->code_end, word);
+	jit_buf__address(&out, elf->code_end, word);
+	if (!wide)
+		jit_buf__u32(&out, PF_R | PF_X);
+	jit_buf__address(&out, 1, word);
+	err = write_at(elf->fd, offset, &out);
+
+	jit_buf__address(&out, offset, word);
+	err = err ?: write_at(elf->fd, HEADER_FIELD(wide, e_phoff), &out);
+	jit_buf__u16(&out, size);
+	jit_buf__u16(&out, 1);
+	err = err ?: write_at(elf->fd, HEADER_FIELD(wide, e_phentsize), &out);
+	jit_buf__free(&out);
+	return err;
+}
+
 static bool add_headers(struct layout *layout, struct jit_elf *elf, const struct jit_buf *note)
 {
 	bool wide = elf->target.address_size == sizeof(uint64_t);
-	GElf_Phdr segment = {
-		.p_type = PT_LOAD,
-		.p_flags = PF_R | PF_X,
-		.p_filesz = elf->code_end,
-		.p_memsz = elf->code_end,
-		.p_align = 1,
-	};
 	GElf_Ehdr header;
 
 	if (!gelf_newehdr(layout->file, wide ? ELFCLASS64 : ELFCLASS32) ||
-	    !gelf_newphdr(layout->file, 1) || !gelf_update_phdr(layout->file, 0, &segment) ||
 	    !gelf_getehdr(layout->file, &header))
 		return false;
 	header.e_ident[EI_DATA] = JIT_HOST_IS_LITTLE != elf->target.swap ? ELFDATA2LSB : ELFDATA2MSB;
 	header.e_type = ET_DYN;
 	header.e_machine = elf->target.machine;
 	header.e_version = EV_CURRENT;
-	header.e_phoff = gelf_fsize(layout->file, ELF_T_EHDR, 1, EV_CURRENT);
 	header.e_shstrndx = add_sections(layout, elf, note);
 	header.e_shoff = jit_round_up(layout->end, SECTION_ALIGN);
 	return !layout->failed && gelf_update_ehdr(layout->file, &header);
@@ -212,6 +239,7 @@ int jit_elf__finish(struct jit_elf *elf)
 {
 	struct jit_buf note = { .swap = elf->target.swap };
 	struct layout layout = { 0 };
+	int64_t size = -1;
 	int err = flush_code(elf) ?: jit_dwarf__finish(&elf->dwarf);
 
 	if (err)
@@ -220,9 +248,10 @@ int jit_elf__finish(struct jit_elf *elf)
 	elf_version(EV_CURRENT);
 	errno = 0;
 	layout.file = elf_begin(elf->fd, ELF_C_WRITE, NULL);
-	if (!layout.file || !elf_flagelf(layout.file, ELF_C_SET, ELF_F_LAYOUT) ||
-	    !add_headers(&layout, elf, &note) || elf_update(layout.file, ELF_C_WRITE) < 0)
-		err = -(errno ?: ENOMEM);
+	if (layout.file && elf_flagelf(layout.file, ELF_C_SET, ELF_F_LAYOUT) &&
+	    add_headers(&layout, elf, &note))
+		size = elf_update(layout.file, ELF_C_WRITE);
+	err = size < 0 ? -(errno ?: ENOMEM) : add_segment(elf, size);
 	elf_end(layout.file);
 	jit_buf__free(&layout.names);
 	jit_buf__free(&note);

@@ -104,7 +104,7 @@ static bool add_from_producer(struct jit_eh_frame *eh, const struct jit_cfi_code
 		return code->unwind_is_own;
 
 	start = jit_producer_cfi__code_start(cfi, code->addr, code->size, code->unwind_is_own);
-	for (size_t i = start ? jit_array__count_up_to(&cfi->fdes, start, start - 1) : 0;
+	for (size_t i = jit_producer_cfi__first(cfi, start);
 	     i < cfi->fdes.count && cfi->fdes.at[i].start - start < code->size; i++) {
 		const struct jit_fde *fde = &cfi->fdes.at[i];
 		uint64_t offset = fde->start - start;
@@ -149,6 +149,22 @@ void jit_eh_frame__add(struct jit_eh_frame *eh, const struct jit_cfi_code *code)
 {
 	if (!add_from_producer(eh, code) && code->bytes && eh->arch && eh->arch->decode)
 		add_from_instructions(eh, code);
+}
+
+void jit_eh_frame__add_host(struct jit_eh_frame *eh, const struct jit_host_cfi *host, uint64_t from,
+			    uint64_t to)
+{
+	const struct jit_producer_cfi *cfi = &host->cfi;
+
+	for (size_t i = jit_producer_cfi__first(cfi, from + host->bias); i < cfi->fdes.count; i++) {
+		const struct jit_fde *fde = &cfi->fdes.at[i];
+		uint64_t vaddr = fde->start - host->bias;
+
+		if (vaddr >= to)
+			break;
+		add_fde(eh, &cfi->cies.at[fde->cie], vaddr, jit_min(fde->size, to - vaddr),
+			fde->program);
+	}
 }
 
 static size_t hdr_size(const struct jit_eh_frame *eh)

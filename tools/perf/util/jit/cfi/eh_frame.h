@@ -5,7 +5,7 @@
 
 #include "../arch.h"
 #include "../base/buf.h"
-#include "producer.h"
+#include "host.h"
 
 struct jit_cfi_code {
 	const uint8_t *bytes;		/* NULL if unknown */
@@ -45,6 +45,10 @@ void jit_eh_frame__init(struct jit_eh_frame *eh, uint16_t elf_machine, bool swap
  * no FDE asks for no rules. A failed allocation is reported by jit_eh_frame__finish().
  */
 void jit_eh_frame__add(struct jit_eh_frame *eh, const struct jit_cfi_code *code);
+
+/* The same for the @host file's own code that starts between two of its offsets, kept as vaddrs. */
+void jit_eh_frame__add_host(struct jit_eh_frame *eh, const struct jit_host_cfi *host, uint64_t from,
+			    uint64_t to);
 
 /* The bytes that hdr and frame will take together; 0 if there is no FDE. */
 size_t jit_eh_frame__size(const struct jit_eh_frame *eh);

@@ -214,6 +214,15 @@ int jit_producer_cfi__read(struct jit_producer_cfi *cfi, struct jit_cursor recor
 	return read_entries(cfi, &frame) ?: jit_array__sort(&cfi->fdes, start);
 }
 
+int jit_producer_cfi__read_section(struct jit_producer_cfi *cfi, struct jit_cursor bytes,
+				   uint64_t address, unsigned int address_size)
+{
+	struct frame frame = { bytes, address, true, address_size };
+
+	cfi->is_absolute = true;
+	return read_entries(cfi, &frame) ?: jit_array__sort(&cfi->fdes, start);
+}
+
 uint64_t jit_producer_cfi__code_start(const struct jit_producer_cfi *cfi, uint64_t addr,
 				      uint32_t size, bool is_own)
 {

@@ -38,6 +38,16 @@ struct jit_producer_cfi {
 int jit_producer_cfi__read(struct jit_producer_cfi *cfi, struct jit_cursor record,
 			   unsigned int address_size);
 
+/* Fills the empty @cfi from the @bytes of an .eh_frame at @address. Returns 0 or -ENOMEM. */
+int jit_producer_cfi__read_section(struct jit_producer_cfi *cfi, struct jit_cursor bytes,
+				   uint64_t address, unsigned int address_size);
+
+/* The index of the first FDE that starts at or after @start. */
+static inline size_t jit_producer_cfi__first(const struct jit_producer_cfi *cfi, uint64_t start)
+{
+	return start ? jit_array__count_up_to(&cfi->fdes, start, start - 1) : 0;
+}
+
 /* The start that an FDE has for the first byte of the code loaded at @addr. */
 uint64_t jit_producer_cfi__code_start(const struct jit_producer_cfi *cfi, uint64_t addr,
 				      uint32_t size, bool is_own);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "plan.h"
 
+#include <sys/mman.h>
+
 /*
  * Code keeps its distances in an image, so that jumps disassemble right, and the tenants of one
  * address go to different images. Past this many tenants the rest are packed into one image.
@@ -18,6 +20,8 @@ struct planner {
 
 	/* The images of the current owner that can still take code. */
 	uint32_t open[MAX_OPEN_IMAGES], packed;
+	/* For unwinders: where it has the code of files, by address. */
+	JIT_ARRAY(struct jit_layer) files;
 };
 
 static int is_same_code(struct planner *planner, const struct jit_code *a, const struct jit_code *b)
@@ -35,6 +39,24 @@ static int is_same_code(struct planner *planner, const struct jit_code *a, const
 	return err ?: jit_tables__equal(&planner->tables[0], &planner->tables[1]);
 }
 
+static uint64_t base_of(const struct jit_mapping *mapping)
+{
+	return mapping->layer.start - mapping->pgoff;
+}
+
+/* V8 may also map just its builtins, near its other code. No file is loaded there. */
+static const struct jit_mapping *host_of(const struct jit_use *use, uint64_t addr)
+{
+	const struct jit_mapping *mapping = use->answer.mapping, *first;
+	struct jit_cell cell = JIT_EVERYWHERE;
+
+	if (!mapping || mapping->backing != JIT_BACKING_FILE ||
+	    addr - base_of(mapping) < JIT_IMAGE_CODE_AT || addr - base_of(mapping) > MAX_IMAGE_SPAN)
+		return NULL;
+	first = jit_process__mapping(use->process, base_of(mapping), use->first, &cell);
+	return first && !strcmp(first->name, mapping->name) ? mapping : NULL;
+}
+
 /*
  * perf gives each symbol a row of its own, so code that moved, or was announced twice, keeps one
  * slot. Unwinders need all mappings of an image to agree on its base, so not moved code for them.
@@ -44,12 +66,14 @@ static int assign_slot(struct planner *planner, struct jit_use *use)
 	const struct jit_placement *placement = use->answer.placement;
 	const struct jit_code *code = placement->code;
 	struct jit_plan *plan = planner->plan;
-	struct jit_slot slot = { code->addr, use->answer.owner->number, code, 0, 0 };
+	struct jit_slot slot = { .addr = code->addr, .owner = use->answer.owner->number, .code = code };
 	uint64_t key, twin_key;
 	int same;
 
-	if (plan->layout == JIT_LAYOUT_DISJOINT)
+	if (plan->layout == JIT_LAYOUT_DISJOINT) {
 		slot.addr = placement->layer.start;
+		slot.host = host_of(use, slot.addr);
+	}
 	key = jit_mix(jit_mix(slot.owner, slot.addr), (uintptr_t)code);
 	twin_key = jit_mix(jit_mix(slot.owner, slot.addr), jit_hash(jit_code__name(code)));
 
@@ -92,14 +116,24 @@ static void put(struct jit_plan *plan, struct jit_slot *slot, uint32_t image, ui
 	plan->images.at[image].count++;
 }
 
+static uint64_t first_vaddr(const struct jit_plan *plan, const struct jit_slot *slot)
+{
+	if (slot->host)
+		return slot->addr - base_of(slot->host);
+	if (plan->layout == JIT_LAYOUT_PER_FUNCTION)
+		return JIT_IMAGE_CODE_AT;
+	return slot->addr % CODE_ALIGN +
+	       (plan->layout == JIT_LAYOUT_DISJOINT ? JIT_DISJOINT_CODE_AT : JIT_IMAGE_CODE_AT);
+}
+
 static int put_in_new(struct planner *planner, struct jit_slot *slot, uint32_t *index)
 {
 	struct jit_plan *plan = planner->plan;
-	uint64_t vaddr = JIT_IMAGE_CODE_AT +
-			 (plan->layout == JIT_LAYOUT_PER_FUNCTION ? 0 : slot->addr % CODE_ALIGN);
+	uint64_t vaddr = first_vaddr(plan, slot);
 	struct jit_image image = {
 		.owner = planner->all->list.at[slot->owner],
 		.base = slot->addr - vaddr,
+		.host = slot->host,
 	};
 
 	if (jit_array__push(&plan->images, image))
@@ -140,6 +174,37 @@ static int put_compactly(struct planner *planner, struct jit_slot *slot)
 	return 0;
 }
 
+static int list_files(struct planner *planner, const struct jit_process *process)
+{
+	int err = 0;
+
+	planner->files.count = 0;
+	for (; process; process = process->parent) {
+		jit_array__for_each(mapping, &process->mappings) {
+			if (!err && mapping->backing == JIT_BACKING_FILE && (mapping->prot & PROT_EXEC))
+				err = jit_array__push(&planner->files, mapping->layer);
+		}
+	}
+	return err ?: jit_array__sort(&planner->files, start);
+}
+
+/* An image must not straddle a file either, unless that is its host. */
+static int put_disjointly(struct planner *planner, struct jit_slot *slot)
+{
+	uint32_t *index = &planner->open[0];
+	const struct jit_image *image = *index == JIT_NONE ? NULL : &planner->plan->images.at[*index];
+
+	if (image && image->host && slot->host && image->base == base_of(slot->host)) {
+		put(planner->plan, slot, *index, slot->addr - image->base);
+		return 0;
+	}
+	if (!image || image->host || slot->host ||
+	    jit_array__count_up_to(&planner->files, start, image->base + image->end - 1) !=
+	    jit_array__count_up_to(&planner->files, start, slot->addr))
+		return put_in_new(planner, slot, index);
+	return put_after(planner, slot, index);
+}
+
 static void close_images(struct planner *planner)
 {
 	for (int i = 0; i < MAX_OPEN_IMAGES; i++)
@@ -167,6 +232,9 @@ static int choose_images(struct planner *planner)
 
 		if (!i || slot[-1].owner != slot->owner)
 			reach = 0;
+		if (!reach && plan->layout == JIT_LAYOUT_DISJOINT &&
+		    list_files(planner, planner->all->list.at[slot->owner]))
+			return -ENOMEM;
 		if (!reach || !same_target(&slot[-1], slot))
 			close_images(planner);
 		contested = slot->addr < reach || (i + 1 < plan->slots.count &&
@@ -176,8 +244,9 @@ static int choose_images(struct planner *planner)
 		if (plan->layout == JIT_LAYOUT_COMPACT) {
 			err = put_compactly(planner, slot);
 		} else if (plan->layout == JIT_LAYOUT_DISJOINT && !contested) {
-			err = put_after(planner, slot, &planner->open[0]);
+			err = put_disjointly(planner, slot);
 		} else {
+			slot->host = NULL;
 			err = put_in_new(planner, slot, &planner->open[0]);
 			close_images(planner);
 		}
@@ -214,6 +283,7 @@ int jit_plan__build(struct jit_plan *plan, struct jit_usage *usage, const struct
 
 	err = err ?: sort_slots(plan, usage);
 	err = err ?: choose_images(&planner);
+	jit_array__free(&planner.files);
 	if (!err)
 		order_by_image(plan);
 	return err;

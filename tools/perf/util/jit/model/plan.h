@@ -9,6 +9,12 @@
 /* An image's code begins here, after its headers, or up to 15 bytes later to keep its alignment. */
 #define JIT_IMAGE_CODE_AT 128
 
+/*
+ * For unwinders only the ELF header comes first: libdw takes an image to begin there, and loses
+ * its way where that overlaps the code before it.
+ */
+#define JIT_DISJOINT_CODE_AT 64
+
 enum jit_layout {
 	JIT_LAYOUT_COMPACT,		/* as few images as possible */
 	JIT_LAYOUT_DISJOINT,		/* for unwinders: images on one stack never interleave */
@@ -21,6 +27,7 @@ struct jit_slot {
 	const struct jit_code *code;
 	uint64_t vaddr;		/* in the image; it is the file offset too */
 	uint64_t image;
+	const struct jit_mapping *host;	/* for unwinders: the loaded file that it lies in, or NULL */
 };
 
 struct jit_image {
@@ -28,6 +35,7 @@ struct jit_image {
 	uint32_t first, count;	/* in the plan's @order */
 	uint64_t base;		/* the address of vaddr 0, unless it is packed */
 	uint64_t end;		/* the vaddr where its code ends */
+	const struct jit_mapping *host;	/* or NULL; it has the same base: see cfi/host.h */
 
 	/* Known once it is written. */
 	char *path;

@@ -86,12 +86,21 @@ static int add_unwinding(struct image_writer *writer, struct jit_elf *elf, struc
 
 static int fill(struct image_writer *writer, struct jit_image *image, int fd)
 {
+	const struct jit_slot *slot = jit_plan__slot(writer->plan, image, 0);
+	struct jit_host_cfi host = { 0 };
 	struct jit_elf elf;
 	int err = 0;
 
-	jit_elf__init(&elf, fd, jit_plan__slot(writer->plan, image, 0)->code->source->target);
-	for (uint32_t i = 0; i < image->count && !err; i++)
-		err = add_code(writer, &elf, jit_plan__slot(writer->plan, image, i));
+	jit_elf__init(&elf, fd, slot->code->source->target);
+	if (image->host)
+		err = jit_host_cfi__open(&host, image->host->name, slot->vaddr,
+					 jit_code__bytes(slot->code), slot->code->size);
+	for (uint32_t i = 0; i < image->count && !err; i++) {
+		slot = jit_plan__slot(writer->plan, image, i);
+		jit_eh_frame__add_host(&elf.unwind, &host, elf.code_end, slot->vaddr);
+		err = add_code(writer, &elf, slot);
+	}
+	jit_host_cfi__close(&host);
 	if (!err && writer->with_unwinding)
 		err = add_unwinding(writer, &elf, image);
 	err = err ?: jit_elf__finish(&elf);
