@@ -43,6 +43,24 @@ static void close_pipes(struct jit_child *child)
 	child->out = NULL;
 }
 
+static int spawn(pid_t *pid, const char *const *argv, const posix_spawn_file_actions_t *actions,
+		 bool apart)
+{
+	short flags = POSIX_SPAWN_SETSIGMASK | (apart ? POSIX_SPAWN_SETPGROUP : 0);
+	posix_spawnattr_t attributes;
+	sigset_t none;
+	int err;
+
+	if (posix_spawnattr_init(&attributes))
+		return -ENOMEM;
+	sigemptyset(&none);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setflags(&attributes, flags);
+	err = posix_spawnp(pid, argv[0], actions, &attributes, (char *const *)argv, environ);
+	posix_spawnattr_destroy(&attributes);
+	return -err;
+}
+
 int jit_child__start(struct jit_child *child, const char *const *argv, unsigned int flags,
 		     struct jit_diag *diag)
 {
@@ -61,8 +79,7 @@ int jit_child__start(struct jit_child *child, const char *const *argv, unsigned 
 		err = -posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null",
 							O_WRONLY, 0);
 	if (!err)
-		err = -posix_spawnp(&child->pid, argv[0], &actions, NULL, (char *const *)argv,
-				    environ);
+		err = spawn(&child->pid, argv, &actions, flags & JIT_SPAWN_APART);
 	posix_spawn_file_actions_destroy(&actions);
 	if (their_in >= 0)
 		close(their_in);

@@ -11,6 +11,7 @@ enum jit_spawn_flags {
 	JIT_SPAWN_READ = 1 << 0,	/* its standard output is ours to read, from @out */
 	JIT_SPAWN_WRITE = 1 << 1,	/* its standard input is ours to write, to @in */
 	JIT_SPAWN_QUIET = 1 << 2,	/* its standard error is discarded */
+	JIT_SPAWN_APART = 1 << 3,	/* in a process group of its own, away from Ctrl-C */
 };
 
 struct jit_child {

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Temporary folders. They are held by descriptor, since other users may write in or above them. */
+#ifndef JIT_COMMANDS_FOLDER_H
+#define JIT_COMMANDS_FOLDER_H
+
+#include <sys/types.h>
+
+/* perf takes any path that starts with /tmp/perf- for a perf map. */
+#define JIT_FOLDER_TEMPLATE "perfjit.XXXXXX"
+
+struct jit_folder {
+	int parent, fd;
+	char name[sizeof(JIT_FOLDER_TEMPLATE)];	/* empty while there is no folder */
+};
+
+/* Makes a folder with a new name in @parent, a descriptor that stays the caller's. */
+int jit_folder__create(struct jit_folder *folder, int parent, mode_t mode);
+
+/* Lets go of the folder and leaves it where it is. */
+void jit_folder__keep(struct jit_folder *folder);
+
+/* Removes the folder and all in it, following no link. */
+void jit_folder__remove(struct jit_folder *folder);
+
+#endif /* JIT_COMMANDS_FOLDER_H */
