@@ -17,6 +17,28 @@ static bool only_reprotects(const struct jit_process *process, const struct jit_
 	       before->layer.start - before->pgoff == mapping->layer.start - mapping->pgoff;
 }
 
+static bool covers_code_memory(const struct jit_process *process, const struct jit_mapping *mapping)
+{
+	for (uint64_t addr = mapping->layer.start; addr < mapping->layer.end;) {
+		struct jit_cell cell = JIT_EVERYWHERE;
+		const struct jit_mapping *before;
+
+		before = jit_process__mapping(process, addr, mapping->layer.time - 1, &cell);
+		if (before && before->backing == JIT_BACKING_MEMORY && (before->prot & PROT_EXEC))
+			return true;
+		addr = cell.end;
+	}
+	return false;
+}
+
+static bool ends_code(const struct jit_process *process, const struct jit_mapping *mapping)
+{
+	if (mapping->backing != JIT_BACKING_FILE || only_reprotects(process, mapping))
+		return false;
+	/* Loose times cannot tell code that a file covers from code announced inside the file. */
+	return !process->slack || covers_code_memory(process, mapping);
+}
+
 static bool inherits_code(const struct jit_process *process)
 {
 	while ((process = process->parent)) {
@@ -37,8 +59,7 @@ static int add_files(struct jit_process *process)
 	jit_array__for_each(mapping, &process->mappings) {
 		struct jit_placement file = { mapping->layer, JIT_NEVER, NULL };
 
-		if (!err && mapping->backing == JIT_BACKING_FILE && mapping->layer.time > first &&
-		    !only_reprotects(process, mapping))
+		if (!err && mapping->layer.time > first && ends_code(process, mapping))
 			err = jit_array__push(&process->loaded.list, file);
 	}
 	return err;
