@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "image-file.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* perf may pad a short build-id with zeros. */
+static bool has_build_id(Elf *elf, const char *wanted)
+{
+	const void *bytes;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+
+	for (ssize_t i = 0; i < size && *wanted; i++, wanted += 2) {
+		char hex[3];
+
+		snprintf(hex, sizeof(hex), "%02x", ((const uint8_t *)bytes)[i]);
+		if (strncmp(wanted, hex, 2) != 0)
+			return false;
+	}
+	return !wanted[strspn(wanted, "0")];
+}
+
+static Elf *open_elf(const char *path, const char *build_id)
+{
+	struct stat status;
+	Elf *elf;
+	int fd;
+
+	/* A program can map a device, and opening one may have effects. */
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return NULL;
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return NULL;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) ||
+		    !has_build_id(elf, build_id))) {
+		elf_end(elf);
+		elf = NULL;
+	}
+	close(fd);
+	return elf;
+}
+
+Elf *jit_elf__find(const char *path, const char *build_id)
+{
+	const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+	Elf *elf = open_elf(path, build_id);
+	char copy[PATH_MAX];
+
+	if (elf || strlen(build_id) < 3)
+		return elf;
+	snprintf(copy, sizeof(copy), "%s%s/.build-id/%.2s/%s/%s", cache ?: home ?: ".",
+		 cache ? "" : "/.debug", build_id, build_id + 2,
+		 strcmp(path, "[vdso]") ? "elf" : "vdso");
+	return open_elf(copy, build_id);
+}
+
+/* libdw would walk a unit from its start for each address, so we sort the functions once. */
+static int index_unit(struct jit_image_file *image, Dwarf_Die *unit)
+{
+	struct jit_image_function function;
+
+	for (int end = dwarf_child(unit, &function.die); !end;
+	     end = dwarf_siblingof(&function.die, &function.die)) {
+		Dwarf_Addr start;
+
+		if (dwarf_tag(&function.die) != DW_TAG_subprogram ||
+		    dwarf_lowpc(&function.die, &start))
+			continue;
+		function.start = start;
+		if (jit_array__push(&image->functions, function))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int jit_image_file__open(struct jit_image_file *image, const char *path, const char *build_id)
+{
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+	int err = 0;
+
+	*image = (struct jit_image_file){ .elf = jit_elf__find(path, build_id) };
+	if (!image->elf)
+		return -ENOENT;
+	image->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
+	while (!err && image->dwarf &&
+	       !dwarf_get_units(image->dwarf, unit, &unit, NULL, NULL, &die, NULL))
+		err = index_unit(image, &die);
+	return err ?: jit_array__sort(&image->functions, start);
+}
+
+void jit_image_file__close(struct jit_image_file *image)
+{
+	jit_array__free(&image->functions);
+	dwarf_end(image->dwarf);
+	elf_end(image->elf);
+	memset(image, 0, sizeof(*image));
+}
+
+/* Moves @scope to the call inlined into it at @address, if there is one. */
+static bool enter_call(Dwarf_Die *scope, uint64_t address)
+{
+	for (int end = dwarf_child(scope, scope); !end; end = dwarf_siblingof(scope, scope)) {
+		if (dwarf_tag(scope) == DW_TAG_inlined_subroutine && dwarf_haspc(scope, address) > 0)
+			return true;
+	}
+	return false;
+}
+
+size_t jit_image_file__inlines(const struct jit_image_file *image, uint64_t address,
+			       const char **names, size_t room)
+{
+	size_t before = jit_array__count_up_to(&image->functions, start, address), count = 0;
+	Dwarf_Die scope;
+
+	if (!before)
+		return 0;
+	scope = image->functions.at[before - 1].die;
+	while (count < room && enter_call(&scope, address))
+		names[count++] = dwarf_diename(&scope) ?: "[unknown]";
+	return count;
+}
