@@ -5,6 +5,8 @@
 
 #include "util/jit/base/diag.h"
 #include "util/jit/commands/archive.h"
+#include "util/jit/commands/check.h"
+#include "util/jit/commands/flamegraph.h"
 #include "util/jit/commands/inject.h"
 #include "util/jit/commands/record.h"
 
@@ -16,6 +18,8 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "record", jit_cmd__record, "record a program, and name its JIT code" },
+	{ "flamegraph", jit_cmd__flamegraph, "draw a recording as a page for a browser" },
+	{ "check", jit_cmd__check, "explain why samples lack names, lines or callers" },
 	{ "inject", jit_cmd__inject, "name the JIT code in a recording that perf record made" },
 	{ "archive", jit_cmd__archive, "pack what another machine needs to read a recording" },
 };

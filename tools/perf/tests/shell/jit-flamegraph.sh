@@ -51,8 +51,40 @@ test_kinds() {
 	expect_match found '^demo;main;work 60$'
 }
 
-test_kinds_with() {
-	PERF=$1 test_kinds
+test_kinds_with_built_perf() {
+	[[ -x $BUILD/perf-stock ]] || skip "needs make perf-stock"
+	PERF=$BUILD/perf-stock test_kinds
+}
+
+test_java() {
+	need java javac
+	need_recording
+	[[ -f $BUILD/libperf-jvmti.so && -z ${SANITIZE:-} ]] || skip "needs the plain Java agent"
+	cat >Calls.java <<-'EOF'
+		class Calls {
+		    static long leaf(long x, long d) { return (x | 1L << 62) / d * 31 / d * 31 / d; }
+		    static long mid(long x, long d) { return leaf(x ^ 5, d); }
+		    static long outer(long x, long d) {
+		        for (int i = 0; i < 1000; i++) x = mid(x, d);
+		        return x;
+		    }
+		    public static void main(String[] args) {
+		        long x = 1;
+		        for (int i = 0; i < 30000; i++) x = outer(x, 3 + i % 7);
+		        System.out.println(x);
+		    }
+		}
+	EOF
+	javac Calls.java
+	"$PERF_JIT" record -e cpu-clock -c 1000000 -- \
+		java -Xbatch -XX:CompileCommand=dontinline,Calls::outer Calls
+	"$PERF_JIT" flamegraph --folded --annotate >found
+	expect_at_least "percent of outer's samples in the inlined leaf" \
+		$((100 * $(samples 'outer[^;]*_\[j\];Calls.mid[^;]*_\[i\];Calls.leaf[^;]*_\[i\]') /
+			$(samples ';Calls.outer'))) 60
+	"$PERF_JIT" check >report
+	expect_match report 'runtime +Java'
+	expect_match report 'JIT code .* (100|9[0-9])\.[0-9]% with a name'
 }
 
 test_cache() {
@@ -166,8 +198,8 @@ test_errors() {
 }
 
 check "flamegraph: frames get their kind, and inlined calls are added" test_kinds
-check "flamegraph: the same with the perf built from a kernel tree" \
-	test_kinds_with "${PERF_STOCK:-$BUILD/perf-stock}"
+check "flamegraph: the same with the perf built from a kernel tree" test_kinds_with_built_perf
+check "flamegraph: Java's inlined calls appear in a -g recording" test_java
 check "flamegraph: images are found in the build-id cache" test_cache
 check "flamegraph: compilations of one function merge, and no others" test_tiers
 check "flamegraph: hostile names keep the folded format" test_hostile_folded

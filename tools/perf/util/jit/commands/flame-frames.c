@@ -102,11 +102,13 @@ static enum jit_flame_kind find_origin(const struct jit_script_frame *frame)
 {
 	if (jit_path__holds_jit_code(frame->file))
 		return JIT_FLAME_JIT;
-	if (jit_str__starts(frame->file, "[kernel") || jit_str__starts(frame->file, "[guest.kernel") ||
+	if (jit_str__starts(frame->file, "[kernel") ||
+	    jit_str__starts(frame->file, "[guest.kernel") ||
 	    jit_str__ends(frame->file, "vmlinux") || jit_str__ends(frame->file, ".ko") ||
 	    (frame->address >> 56 == 0xff && frame->address != UINT64_MAX))
 		return JIT_FLAME_KERNEL;
-	return jit_str__equal(frame->file, jit_str("[unknown]")) ? JIT_FLAME_OTHER : JIT_FLAME_NATIVE;
+	return jit_str__equal(frame->file, jit_str("[unknown]")) ? JIT_FLAME_OTHER :
+								   JIT_FLAME_NATIVE;
 }
 
 /* Native code without a symbol goes by its file. */

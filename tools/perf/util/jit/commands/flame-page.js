@@ -134,8 +134,8 @@ function measure() {
  * @param {string} name
  */
 function shorten(name) {
-	const call = /([^\s.(]+\.[^\s.(]+)\(/.exec(name.slice(0, 500));
-	return call ? call[1] : name.replace(/ (?:file:|node:|\/).*$/, "");
+	const bare = name.slice(0, 300).replace(/ (?:file:|node:|\/).*/, "");
+	return /([^\s.:(]+(?:\.|::)[^\s.:(]+)(?:\(|$)/.exec(bare)?.[1] ?? bare;
 }
 
 /**

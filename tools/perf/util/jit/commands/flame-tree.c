@@ -11,7 +11,8 @@ int jit_flame_tree__frame(struct jit_flame_tree *tree, struct jit_str name,
 
 	jit_buf__printable(&safe, name.size ? name : jit_str("[unnamed]"));
 	if (!safe.failed)
-		err = jit_intern__add(&tree->names, (struct jit_str){ (char *)safe.data, safe.size },
+		err = jit_intern__add(&tree->names,
+				      (struct jit_str){ (char *)safe.data, safe.size },
 				      &frame->name);
 	frame->kind = kind;
 	jit_buf__free(&safe);
@@ -41,8 +42,8 @@ int jit_flame_tree__add(struct jit_flame_tree *tree, const struct jit_flame_fram
 		return -ENOMEM;
 	while (count--) {
 		const uint32_t edge[] = { node, frames[count].name };
-		int added = jit_intern__add(&tree->edges,
-					    (struct jit_str){ (const char *)edge, sizeof(edge) }, &node);
+		const struct jit_str key = { (const char *)edge, sizeof(edge) };
+		int added = jit_intern__add(&tree->edges, key, &node);
 
 		if (added < 0)
 			return added;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../base/draft.h"
 #include "flame-read.h"
 #include "flame-write.h"
 
@@ -114,25 +115,42 @@ static const struct jit_flame_event *choose_event(const struct jit_flame_tree *t
 	return best;
 }
 
+/* A file appears whole or not at all; links, devices and pipes are written through. */
+static FILE *open_output(const char *path, struct jit_draft *draft)
+{
+	char folder[PATH_MAX];
+	struct stat st;
+
+	if (!strcmp(path, "-"))
+		return fdopen(dup(STDOUT_FILENO), "w");
+	if (!lstat(path, &st) && !S_ISREG(st.st_mode))
+		return fopen(path, "w");
+	if (!jit_path__folder(folder, path) || jit_draft__open(draft, folder, 0666))
+		return NULL;
+	return fdopen(dup(draft->fd), "w");
+}
+
 static int write_graph(const struct jit_flame_tree *tree, const struct jit_flame_event *event,
 		       const struct options *options, struct jit_diag *diag)
 {
-	const char *title = options->title ?: basename(options->source.path);
-	bool is_stdout = !strcmp(options->output, "-"), failed;
-	FILE *out = is_stdout ? stdout : fopen(options->output, "we");
-	int err;
+	const char *title = options->title ?: jit_path__name(jit_str(options->source.path)).data;
+	bool is_stdout = !strcmp(options->output, "-"), failed = true;
+	struct jit_draft draft = { .fd = -1 };
+	FILE *out = open_output(options->output, &draft);
+	int err = 0;
 
-	if (!out)
-		return jit_diag__errno(diag, "cannot write %s", options->output);
-	if (options->folded)
-		err = jit_flame_tree__write_folded(tree, event, options->annotate, out);
-	else
-		err = jit_flame_tree__write_page(tree, event, title, out);
-	failed = ferror(out);
-	failed |= (is_stdout ? fflush(out) : fclose(out)) != 0;
-	if (failed)
-		return jit_diag__errno(diag, "cannot write %s",
-				       is_stdout ? "to standard output" : options->output);
+	if (out) {
+		if (options->folded)
+			err = jit_flame_tree__write_folded(tree, event, options->annotate, out);
+		else
+			err = jit_flame_tree__write_page(tree, event, title, out);
+		failed = ferror(out);
+		failed |= fclose(out) != 0;
+	}
+	if (failed || (!err && draft.fd >= 0 && jit_draft__replace(&draft, options->output)))
+		err = jit_diag__errno(diag, "cannot write %s",
+				      is_stdout ? "to standard output" : options->output);
+	jit_draft__close(&draft);
 	if (!err && !is_stdout)
 		jit_diag__say(diag, "wrote %s: %" PRIu64 " samples of %s", options->output,
 			      event_samples(tree, event), event_name(tree, event));

@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+#include "../base/file.h"
+
 static bool matches_any(struct jit_str text, const char *const *patterns, size_t count)
 {
 	char copy[256];
@@ -24,18 +26,11 @@ static struct jit_str after(struct jit_str text, size_t count)
 	return (struct jit_str){ text.data + count, text.size - count };
 }
 
-static struct jit_str base_name(struct jit_str path)
-{
-	const char *slash = memrchr(path.data, '/', path.size);
-
-	return slash ? after(path, slash + 1 - path.data) : path;
-}
-
 bool jit_path__is_image(struct jit_str path)
 {
 	static const char *const image[] = { "jit-[0-9]*-[0-9]*.so" };
 
-	return matches_any(base_name(path), image, JIT_COUNT(image));
+	return matches_any(jit_path__name(path), image, JIT_COUNT(image));
 }
 
 bool jit_path__holds_jit_code(struct jit_str path)
@@ -43,7 +38,8 @@ bool jit_path__holds_jit_code(struct jit_str path)
 	static const char *const files[] = { "jitted-[0-9]*.so", "perf-[0-9]*.map" };
 	static const char *const memory[] = { "//anon*", "/memfd:*", "/dev/zero*", "\\[JIT\\]*" };
 
-	return jit_path__is_image(path) || matches_any(base_name(path), files, JIT_COUNT(files)) ||
+	return jit_path__is_image(path) ||
+	       matches_any(jit_path__name(path), files, JIT_COUNT(files)) ||
 	       matches_any(path, memory, JIT_COUNT(memory));
 }
 
@@ -61,7 +57,8 @@ static bool strip_v8_tier(struct jit_str *name, char *tier)
 	for (size_t i = 0; i < JIT_COUNT(tags); i++) {
 		size_t osr;
 
-		if (!jit_str__starts(*name, tags[i]) || jit_str__starts(after(*name, strlen(tags[i])), ":"))
+		if (!jit_str__starts(*name, tags[i]) ||
+		    jit_str__starts(after(*name, strlen(tags[i])), ":"))
 			continue;
 		*name = after(*name, strlen(tags[i]));
 		osr = jit_str__starts(*name, "o");
@@ -155,4 +152,17 @@ bool jit_name__is_interpreter(struct jit_str name)
 	if (strip_v8_tier(&function, &tier))
 		return tier == '~';
 	return jit_str__starts(name, "py::") || matches_any(name, parts, JIT_COUNT(parts));
+}
+
+bool jit_name__is_stub(struct jit_str name)
+{
+	static const char *const stubs[] = {
+		/* HotSpot */
+		"* stub", "* stub *", "* stubs", "*_stub", "*I2C/C2I adapters*", "* chunks",
+		"*Blob",
+		/* V8, .NET, and the blocks into which Ruby cuts a method */
+		"Builtin:*", "Handler:*", "Stub:*", "stub[ <]*", "\\[JIT\\] *",
+	};
+
+	return matches_any(name, stubs, JIT_COUNT(stubs));
 }

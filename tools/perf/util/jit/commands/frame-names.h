@@ -5,7 +5,7 @@
 
 #include "../base/buf.h"
 
-/* Whether perf names code in the file @path by a JIT's word: an image, a perf map or bare memory. */
+/* Whether what perf calls @path holds a JIT's code: an image, a perf map or bare memory. */
 bool jit_path__holds_jit_code(struct jit_str path);
 
 /* Whether @path is named as the images of `perf jit inject` are. */
@@ -16,5 +16,8 @@ void jit_name__merged(struct jit_buf *out, struct jit_str name);
 
 /* Whether @name is part of an interpreter, or stands for a function that one runs. */
 bool jit_name__is_interpreter(struct jit_str name);
+
+/* Whether @name is glue that a runtime makes many copies of, rather than a compiled function. */
+bool jit_name__is_stub(struct jit_str name);
 
 #endif /* JIT_COMMANDS_FRAME_NAMES_H */

@@ -5,7 +5,9 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,7 +39,6 @@ static Elf *open_elf(const char *path, const char *build_id)
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (fd < 0)
 		return NULL;
-	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
 	if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) ||
 		    !has_build_id(elf, build_id))) {
@@ -48,17 +49,37 @@ static Elf *open_elf(const char *path, const char *build_id)
 	return elf;
 }
 
+/* The vDSO is no file, but on the kernel that was recorded ours is the same. */
+static Elf *open_own_vdso(const char *build_id)
+{
+	ElfW(Ehdr) *header = (void *)getauxval(AT_SYSINFO_EHDR);
+	static char copy[1 << 16] __attribute__((aligned(16)));
+	size_t size = header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
+	Elf *elf;
+
+	if (!size || size > sizeof(copy))
+		return NULL;
+	elf = elf_memory(memcpy(copy, header, size), size);
+	if (!elf || has_build_id(elf, build_id))
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
 Elf *jit_elf__find(const char *path, const char *build_id)
 {
 	const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
-	Elf *elf = open_elf(path, build_id);
+	bool is_vdso = !strcmp(path, "[vdso]");
 	char copy[PATH_MAX];
+	Elf *elf;
 
+	elf_version(EV_CURRENT);
+	elf = is_vdso ? open_own_vdso(build_id) : open_elf(path, build_id);
 	if (elf || strlen(build_id) < 3)
 		return elf;
 	snprintf(copy, sizeof(copy), "%s%s/.build-id/%.2s/%s/%s", cache ?: home ?: ".",
 		 cache ? "" : "/.debug", build_id, build_id + 2,
-		 strcmp(path, "[vdso]") ? "elf" : "vdso");
+		 is_vdso ? "vdso" : "elf");
 	return open_elf(copy, build_id);
 }
 
@@ -109,7 +130,8 @@ void jit_image_file__close(struct jit_image_file *image)
 static bool enter_call(Dwarf_Die *scope, uint64_t address)
 {
 	for (int end = dwarf_child(scope, scope); !end; end = dwarf_siblingof(scope, scope)) {
-		if (dwarf_tag(scope) == DW_TAG_inlined_subroutine && dwarf_haspc(scope, address) > 0)
+		if (dwarf_tag(scope) == DW_TAG_inlined_subroutine &&
+		    dwarf_haspc(scope, address) > 0)
 			return true;
 	}
 	return false;

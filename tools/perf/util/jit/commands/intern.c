@@ -1,18 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "intern.h"
 
-static uint32_t hash_text(struct jit_str text)
-{
-	uint64_t hash = text.size;
-
-	for (size_t at = 0; at < text.size; at += sizeof(uint64_t)) {
-		uint64_t word = 0;
-
-		memcpy(&word, text.data + at, jit_min(sizeof(word), text.size - at));
-		hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15;
-	}
-	return (hash ^ hash >> 32) * 0x9e3779b97f4a7c15 >> 32;
-}
+#include "../base/hash.h"
 
 /* The slot that holds @text, or the empty one where it belongs. */
 static uint32_t *find_slot(const struct jit_intern *set, struct jit_str text, uint32_t hash)
@@ -43,11 +32,12 @@ static int grow_slots(struct jit_intern *set)
 
 int jit_intern__add(struct jit_intern *set, struct jit_str text, uint32_t *id)
 {
-	struct jit_interned entry = { set->bytes.size, text.size, hash_text(text) };
+	struct jit_interned entry = { set->bytes.size, text.size, jit_hash(text) };
 	uint32_t *slot;
 	bool is_new;
 
-	if (text.size > UINT32_MAX || (set->entries.count >= set->slot_count / 2 && grow_slots(set)))
+	if (text.size > UINT32_MAX ||
+	    (set->entries.count >= set->slot_count / 2 && grow_slots(set)))
 		return -ENOMEM;
 	slot = find_slot(set, text, entry.hash);
 	is_new = !*slot;
