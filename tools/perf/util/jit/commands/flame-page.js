@@ -135,7 +135,7 @@ function measure() {
  */
 function shorten(name) {
 	const bare = name.slice(0, 300).replace(/ (?:file:|node:|\/).*/, "");
-	return /([^\s.:(]+(?:\.|::)[^\s.:(]+)(?:\(|$)/.exec(bare)?.[1] ?? bare;
+	return /([^\s.:(]+(?:\.|::)[^\s.:(]*[^\s.:(\]])(?:\(|$)/.exec(bare)?.[1] ?? bare;
 }
 
 /**
@@ -143,13 +143,15 @@ function shorten(name) {
  * @param {number} room in pixels
  */
 function fitLabel(name, room) {
-	const whole = name.slice(0, Math.ceil(room / 2));
-	if (pen.measureText(whole).width <= room && whole === name)
-		return name;
-	const text = shorten(name).slice(0, Math.ceil(room / 2));
+	const short = shorten(name);
+	// A file in brackets has a dot too, but no class to drop.
+	const member = short.replace(/^[^\s.:[]+(?:\.|::)(?=[^\s.:]+$)/, "");
+	const fitting = [name, short, member].find((form) =>
+		form.length * 2 < room && pen.measureText(form).width <= room);
+	if (fitting)
+		return fitting;
+	const text = member.slice(0, Math.ceil(room / 2));
 	let size = text.length;
-	if (pen.measureText(text).width <= room)
-		return text;
 	for (let width; size > 0 && (width = pen.measureText(`${text.slice(0, size)}…`).width) > room;)
 		size = Math.min(size - 1, Math.floor(size * room / width));
 	return size > 1 ? `${text.slice(0, size)}…` : "";
