@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -98,12 +97,12 @@ static int check_intact(const struct jitdump_file *file)
 /* Where overwriting needs new space (btrfs, ZFS, NFS), a full disk would raise SIGBUS. */
 static bool overwrites_in_place(int fd)
 {
+	enum { EXT4 = 0xef53, XFS = 0x58465342, TMPFS = 0x01021994, OVERLAYFS = 0x794c7630 };
 	struct statfs fs;
 
 	if (fstatfs(fd, &fs))
 		return false;
-	return fs.f_type == EXT4_SUPER_MAGIC || fs.f_type == XFS_SUPER_MAGIC ||
-	       fs.f_type == TMPFS_MAGIC || fs.f_type == OVERLAYFS_SUPER_MAGIC;
+	return fs.f_type == EXT4 || fs.f_type == XFS || fs.f_type == TMPFS || fs.f_type == OVERLAYFS;
 }
 
 /* perf records executable mappings. This one stays, for a perf that attaches later. */

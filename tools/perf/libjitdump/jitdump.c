@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "counter.h"
+#include "late.h"
 #include "perf-map.h"
 #include "process.h"
 #include "records.h"
@@ -248,7 +249,7 @@ static int append(struct jitdump *dump, const struct jitdump_records *records,
 	entry->key = code->address;
 	entry->size = code->size;
 	entry->index = load.index;
-	entry->value = records->size == records->load_size ? process->file.used : 0;
+	entry->value = records->inlines.size || records->unwind.size ? 0 : process->file.used;
 	err = jitdump_file__commit(&process->file, &batch,
 				   jitdump_records__write(records, &load, batch.data));
 	if (err)
@@ -307,41 +308,26 @@ int jitdump_load(struct jitdump *dump, const struct jitdump_code *given)
 	return err;
 }
 
-/* Logs the load at @entry again, with the lines in @code and a tick later. */
-static int reload(struct jitdump *dump, struct jitdump_entry *entry, struct jitdump_code *code)
+static int reload(struct jitdump *dump, const struct jitdump_entry *entry,
+		  const struct jitdump_line *lines, size_t nr_lines)
 {
-	struct jitdump_file *file = &dump->process->file;
-	struct jitdump_entry again = { 0 };
 	struct jitdump_records records = { 0 };
-	struct wire_prefix prefix;
-	int err = jitdump_file__read(file, entry->value, &prefix, sizeof(prefix));
-	char *record;
+	struct jitdump_entry again = { 0 };
+	struct jitdump_late late;
+	int err = jitdump_late__read(&late, &dump->process->file, entry, lines, nr_lines);
 
-	if (err)
-		return err;
-	if (prefix.size <= sizeof(struct wire_load) + entry->size)
-		return -ESTALE;
-	record = malloc(prefix.size);
-	if (!record)
-		return -ENOMEM;
-	err = jitdump_file__read(file, entry->value, record, prefix.size);
-	record[prefix.size - entry->size - 1] = '\0';
-	code->name = record + sizeof(struct wire_load);
-	code->bytes = record + prefix.size - entry->size;
-	code->size = entry->size;
-	code->timestamp = prefix.time + 1;
 	if (!err && entry->name) {
 		again.name = strdup(entry->name);
 		err = again.name ? 0 : -ENOMEM;
 	}
 	if (!err)
-		err = jitdump_records__prepare(&records, code);
+		err = jitdump_records__prepare(&records, &late.code);
 	if (!err)
 		err = append(dump, &records, &again);
 	if (err)
 		free(again.name);
 	jitdump_records__release(&records);
-	free(record);
+	jitdump_late__release(&late);
 	return err;
 }
 
@@ -349,12 +335,11 @@ static int reload(struct jitdump *dump, struct jitdump_entry *entry, struct jitd
 int jitdump_add_lines(struct jitdump *dump, uint64_t address, const struct jitdump_line *lines,
 		      size_t nr_lines)
 {
-	struct jitdump_code code = { .address = address, .lines = lines, .nr_lines = nr_lines };
 	struct jitdump_process *process;
 	struct jitdump_entry *entry;
 	int err;
 
-	if (!dump)
+	if (!dump || (nr_lines && !lines))
 		return -EINVAL;
 	process = dump->process;
 	jitdump_process__lock(process);
@@ -362,9 +347,9 @@ int jitdump_add_lines(struct jitdump *dump, uint64_t address, const struct jitdu
 	if (!entry)
 		err = -ENOENT;
 	else if (!entry->value || !process->file.used || entry->index <= process->inherited_index)
-		err = -EEXIST;
+		err = -EALREADY;
 	else
-		err = nr_lines ? reload(dump, entry, &code) : 0;
+		err = nr_lines ? reload(dump, entry, lines, nr_lines) : 0;
 	jitdump_process__unlock(process);
 	return err;
 }

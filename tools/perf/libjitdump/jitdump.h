@@ -99,7 +99,7 @@ int jitdump_close(struct jitdump *dump);
 /* Logs code with all its tables, or nothing. Call it before the code runs. */
 int jitdump_load(struct jitdump *dump, const struct jitdump_code *code);
 
-/* Gives lines to code that was loaded with no tables; -EEXIST if it has some. */
+/* Gives more lines to loaded code; -EALREADY if it has other tables or has moved. */
 int jitdump_add_lines(struct jitdump *dump, uint64_t address, const struct jitdump_line *lines,
 		      size_t nr_lines);
 

@@ -22,7 +22,7 @@ struct jitdump_process {
 	int cancel_state;		/* of the thread that has the lock */
 	unsigned int users;
 	bool counter;			/* which clock the dump uses */
-	/* An entry's value is the offset of its load record if lines can still be added, else 0. */
+	/* An entry's value is the offset of its records if lines can still be added, else 0. */
 	struct jitdump_table *code;
 	uint32_t last_index;
 	uint32_t inherited_index;	/* loads up to this one are in another file */

@@ -113,22 +113,29 @@ JIT_TEST(inline_trees, "library: inlined calls are written with each string once
 JIT_TEST(late_lines, "library: late lines are followed by their own load")
 {
 	const struct jitdump_line line = { 2, 9, 0, "late.x" };
+	const struct jitdump_line more[] = { { 0, 8, 0, "more.x" }, { 6, 10, 0, "more.x" } };
 	struct jitdump *dump = open_dump(0, 0);
 	struct contents file;
 
 	EXPECT_EQ(jitdump_load(dump, &plain), 0);
 	EXPECT_EQ(log_numbered(dump, 1), 0);
 	EXPECT_EQ(jitdump_add_lines(dump, 0x1000, &line, 1), 0);
-	EXPECT_EQ(jitdump_add_lines(dump, 0x1000, &line, 1), -EEXIST);
+	EXPECT_EQ(jitdump_add_lines(dump, 0x1000, more, 2), 0);
 	EXPECT_EQ(jitdump_add_lines(dump, 0x1001, &line, 1), -ENOENT);
+	EXPECT_EQ(jitdump_move(dump, 0x1000, 0x2000), 0);
+	EXPECT_EQ(jitdump_add_lines(dump, 0x2000, &line, 1), -EALREADY);
 	file = finish(dump);
-	if (EXPECT_EQ(file.count, 6)) {
+	if (EXPECT_EQ(file.count, 9)) {
 		const char *table = file.records[3].body;
 
 		EXPECT(u64_at(table, 8) == 2 && u64_at(table, 16) == 0x1002);
 		EXPECT_EQ(u64_at(table, 16 + 16 + sizeof("late.x")), 0x100a);
 		EXPECT_EQ(file.records[4].time, file.records[0].time + 1);
 		EXPECT_STR(file.records[4].body + 40, "f");
+		table = file.records[5].body;
+		EXPECT_EQ(u64_at(table, 8), 4);
+		for (size_t i = 0; i < 3; i++)
+			EXPECT_EQ(u32_at(table, 24 + i * (16 + sizeof("late.x"))), 8 + i);
 	}
 	free_contents(&file);
 }
