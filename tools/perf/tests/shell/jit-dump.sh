@@ -78,13 +78,14 @@ lists_maps() {
 	"$PERF_JIT" dump perf-5.map >out.txt 2>errors.txt
 	diff - out.txt <<-'EOF'
 		load      line=1 address=0x1000 size=32 name=first one
+		invalid   line=3 text=nonsense
 		load      line=4 address=0x2a00 size=8 name=esc\x1b[0m
 	EOF
 	expect_match errors.txt 'perf-5.map, line 3: the line does not start with'
 	expect_match errors.txt 'perf-5.map, line 4: the name has control characters'
 	cp perf-5.map renamed
-	expect_equal names "$("$PERF_JIT" dump --json renamed | query '[r["name"] for r in records]')" \
-		"['first one', 'esc\\x1b[0m']"
+	expect_equal names "$("$PERF_JIT" dump --json renamed | query '[r.get("name") for r in records]')" \
+		"['first one', None, 'esc\\x1b[0m']"
 }
 
 refuses() {
@@ -143,6 +144,6 @@ check "dump counts more of Julia's records" public jit-1560413.dump 'lines=13 lo
 check "dump counts a cut-off .NET dump" public jit-dotnet-partial.dump.xz ' load=8424 '
 check "dump flags the cut in it" public jit-dotnet-partial.dump.xz 'ends inside a record'
 check "dump flags a damaged Julia dump" public jit-julia-partial.dump 'byte [0-9]+: the dump '
-check "dump counts a short map" public perf-1.map ' load=5 '
+check "dump counts a short map" public perf-1.map ' load=2 invalid=3 '
 check "dump counts a longer map" public perf-42.map ' load=2268 '
 check "dump counts a long map" public perf-8.map.xz ' load=33206 '

@@ -86,12 +86,14 @@ static void list_map(struct jit_listing *out, const struct jit_file *file)
 	struct jit_map_line line = { 0 };
 
 	while (!out->err && jit_map__next_line(&text, &line)) {
+		jit_listing__begin(out, line.fault ? "invalid" : "load");
+		jit_listing__number(out, "line", line.number);
 		if (line.fault) {
+			jit_listing__text(out, "text", line.text);
+			jit_listing__end(out);
 			jit_listing__flag(out, "line", line.number, "the line %s", line.fault);
 			continue;
 		}
-		jit_listing__begin(out, "load");
-		jit_listing__number(out, "line", line.number);
 		jit_listing__hex(out, "address", line.start);
 		jit_listing__number(out, "size", line.size);
 		jit_listing__text(out, "name", line.name);
@@ -166,6 +168,8 @@ int jit_cmd__dump(int argc, char **argv)
 	}
 	out.path = argv[optind];
 	out.details = (verbose || out.json) && !out.summary;
+	/* Only a summary leaves out warnings when there are many. */
+	out.diag.verbosity = verbose || !out.summary;
 	if (jit_diag__conclude(&out.diag, list(&out)))
 		return EXIT_FAILURE;
 	return strict && out.diag.warnings ? EXIT_FLAGGED : EXIT_SUCCESS;
