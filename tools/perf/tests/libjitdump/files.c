@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Full disks, limits, and what others may have put in the way. */
 #include <fcntl.h>
+#include <libgen.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
@@ -178,6 +179,39 @@ static void expect_dump_apart(void)
 	EXPECT_STR(strrchr(path, '/'), strrchr(dump_path(getpid()), '/'));
 	file = read_dump(path);
 	EXPECT_EQ(count_records(&file, LOAD), 1);
+	free_contents(&file);
+}
+
+JIT_TEST(default_folder, "library: by default the dump is in a new, private folder")
+{
+	struct jitdump *dump;
+	char path[PATH_MAX];
+	struct stat st;
+
+	unsetenv("JITDUMPDIR");
+	if (!EXPECT_EQ(jitdump_open(&dump, NULL), 0) ||
+	    !EXPECT_EQ(jitdump_path(dump, path, sizeof(path)), 0))
+		return;
+	jitdump_close(dump);
+	EXPECT(strstr(path, "/tmp/jitdump-") && !unlink(path));
+	EXPECT(!stat(dirname(path), &st) && (st.st_mode & 0777) == 0700 && !rmdir(path));
+}
+
+static int exit_without_closing(uint64_t flags)
+{
+	struct jitdump *dump = open_dump(0, flags);
+
+	exit(log_numbered(dump, 1) || link(dump_path(getpid()), jit_test__path("kept")));
+}
+
+JIT_TEST(never_closed, "library: a program that just exits leaves no zeros at the end")
+{
+	struct contents file;
+
+	fflush(stdout);
+	in_child(exit_without_closing, 0, NULL);
+	file = read_dump(jit_test__path("kept"));
+	EXPECT(file.count == 2 && file.end == file.size);
 	free_contents(&file);
 }
 
