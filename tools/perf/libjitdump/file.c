@@ -105,14 +105,15 @@ static bool overwrites_in_place(int fd)
 	return fs.f_type == EXT4 || fs.f_type == XFS || fs.f_type == TMPFS || fs.f_type == OVERLAYFS;
 }
 
-/* perf records executable mappings. This one stays, for a perf that attaches later. */
-static int map_marker(int fd)
+/* perf records executable mappings. This one stays until the close, for one that attaches. */
+static int map_marker(struct jitdump_file *file, int fd)
 {
 	void *marker = mmap(NULL, getpagesize(), PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
 
 	if (marker == MAP_FAILED)
 		return -errno;
 	madvise(marker, getpagesize(), MADV_DONTFORK);
+	file->marker = marker;
 	return 0;
 }
 
@@ -135,7 +136,7 @@ static int create_in(struct jitdump_file *file, const char *folder, bool apart, 
 		return fd;
 	err = fstat(fd, &st) ? -errno : write_at(fd, &header, sizeof(header), 0);
 	if (!err)
-		err = map_marker(fd);
+		err = map_marker(file, fd);
 	if (err) {
 		close(fd);
 		jitdump_folder__remove_dump(folder, file->path);
@@ -324,6 +325,7 @@ int jitdump_file__finish(struct jitdump_file *file, uint64_t time)
 	int err = end > file->reserved ? grow(file, end, end) : 0, trim_err;
 
 	drop_window(file);
+	munmap(file->marker, getpagesize());
 	if (!err)
 		err = commit_buffer(file, &batch, sizeof(record));
 	if (!err)
@@ -345,6 +347,8 @@ int jitdump_file__resume(struct jitdump_file *file)
 	file->fd.fd = fd;
 	file->used -= sizeof(struct wire_prefix);
 	err = jitdump_file__trim(file);
+	if (!err)
+		err = map_marker(file, fd);
 	if (err) {
 		close(fd);
 		file->fd.fd = -1;

@@ -38,6 +38,7 @@ struct jitdump_file {
 	uint64_t used;		/* 0 if this process has no dump */
 	uint64_t reserved;	/* the size of the file */
 	bool mappable;
+	void *marker;
 	char *window;
 	uint64_t window_start, window_end;
 	char path[PATH_MAX];

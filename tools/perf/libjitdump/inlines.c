@@ -15,11 +15,17 @@ struct strings {
 
 static int32_t intern(struct strings *strings, const char *text)
 {
-	size_t hash = 0, length = 0, i;
+	size_t length = strlen(text), i;
+	uint64_t hash = length, word;
 
-	for (; text[length]; length++)
-		hash = hash * 131 + (unsigned char)text[length];
-	for (i = hash & strings->mask; strings->slots[i]; i = (i + 1) & strings->mask)
+	for (i = 0; i + sizeof(word) <= length; i += sizeof(word)) {
+		memcpy(&word, text + i, sizeof(word));
+		hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15ULL;
+	}
+	for (; i < length; i++)
+		hash = hash * 131 + (unsigned char)text[i];
+	for (i = (hash ^ hash >> 32) & strings->mask; strings->slots[i];
+	     i = (i + 1) & strings->mask)
 		if (!strcmp(strings->list[strings->slots[i] - 1], text))
 			return strings->slots[i] - 1;
 	strings->list[strings->count++] = text;

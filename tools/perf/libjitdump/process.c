@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -109,24 +110,28 @@ static void watch_forks(void)
 struct jitdump_process *jitdump_process__get(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	size_t page = getpagesize(), size = page + sizeof(struct jitdump_process);
 	struct jitdump_process *fresh;
-	char *memory;
+	void *guard;
 
 	if (current())
 		return current();
 	pthread_once(&once, watch_forks);
-	memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (memory == MAP_FAILED)
+	guard = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (guard == MAP_FAILED)
 		return NULL;
-	madvise(memory, page, MADV_WIPEONFORK);
-	fresh = (void *)(memory + page);
-	fresh->guard = (void *)memory;
-	fresh->file.fd.fd = -1;
-	fresh->map.fd = -1;
-	dl_iterate_phdr(elect, fresh);
-	if (current() != fresh)
-		munmap(memory, size);
+	madvise(guard, getpagesize(), MADV_WIPEONFORK);
+	/* On the heap, where a leak checker in the host finds what it points to. */
+	fresh = calloc(1, sizeof(*fresh));
+	if (fresh) {
+		fresh->guard = guard;
+		fresh->file.fd.fd = -1;
+		fresh->map.fd = -1;
+		dl_iterate_phdr(elect, fresh);
+	}
+	if (!fresh || current() != fresh) {
+		munmap(guard, getpagesize());
+		free(fresh);
+	}
 	return current();
 }
 

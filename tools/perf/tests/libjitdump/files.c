@@ -197,11 +197,13 @@ JIT_TEST(default_folder, "library: by default the dump is in a new, private fold
 	EXPECT(!stat(dirname(path), &st) && (st.st_mode & 0777) == 0700 && !rmdir(path));
 }
 
+/* Where a leak checker sees it. */
+static struct jitdump *left_open __attribute__((used));
+
 static int exit_without_closing(uint64_t flags)
 {
-	struct jitdump *dump = open_dump(0, flags);
-
-	exit(log_numbered(dump, 1) || link(dump_path(getpid()), jit_test__path("kept")));
+	left_open = open_dump(0, flags);
+	exit(log_numbered(left_open, 1) || link(dump_path(getpid()), jit_test__path("kept")));
 }
 
 JIT_TEST(never_closed, "library: a program that just exits leaves no zeros at the end")

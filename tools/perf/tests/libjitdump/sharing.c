@@ -70,6 +70,19 @@ JIT_TEST(threads, "library: 8 threads open, log, move, unload and close at once"
 	free_contents(&file);
 }
 
+/* How many mappings of our dump there are that perf takes for a marker. */
+static int count_markers(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "r");
+	const char *name = strrchr(dump_path(getpid()), '/');
+	char line[2 * PATH_MAX];
+	int count = 0;
+
+	while (maps && fgets(line, sizeof(line), maps))
+		count += strstr(line, " r-xp ") && strstr(line, name);
+	return maps && !fclose(maps) ? count : -1;
+}
+
 JIT_TEST(two_users, "library: users share one dump, at the same time or one after another")
 {
 	const struct jitdump_options elsewhere = { sizeof(elsewhere), jit_test__path("other"), 0, 0 };
@@ -81,7 +94,9 @@ JIT_TEST(two_users, "library: users share one dump, at the same time or one afte
 	EXPECT_EQ(log_numbered(second, 2), 0);
 	expect_loads(getpid(), 2, 0);
 	EXPECT_EQ(jitdump_close(second), 0);
+	EXPECT_EQ(count_markers(), 0);
 	first = open_dump(0, 0);
+	EXPECT_EQ(count_markers(), 1);
 	EXPECT_EQ(log_numbered(first, 3), 0);
 	EXPECT_EQ(jitdump_close(first), 0);
 	expect_loads(getpid(), 3, 1);
