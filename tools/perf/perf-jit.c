@@ -5,6 +5,7 @@
 
 #include "util/jit/base/diag.h"
 #include "util/jit/commands/archive.h"
+#include "util/jit/commands/dump.h"
 #include "util/jit/commands/check.h"
 #include "util/jit/commands/flamegraph.h"
 #include "util/jit/commands/inject.h"
@@ -22,6 +23,7 @@ static const struct command {
 	{ "check", jit_cmd__check, "explain why samples lack names, lines or callers" },
 	{ "inject", jit_cmd__inject, "name the JIT code in a recording that perf record made" },
 	{ "archive", jit_cmd__archive, "pack what another machine needs to read a recording" },
+	{ "dump", jit_cmd__dump, "list and check a jitdump file or a perf map" },
 };
 
 static void print_usage(FILE *out)
