@@ -3,7 +3,6 @@
 #include "record.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 #include "record-command.h"
 #include "record-litter.h"
 #include "record-options.h"
+#include "record-rights.h"
 #include "record-run.h"
 #include "spawn.h"
 
@@ -139,14 +139,6 @@ static int prepare_command(struct record *record, const char *program)
 	return make_scratch(record, settings) ?: jit_switches__apply(&switches, record->diag);
 }
 
-static bool may_lock_dwarf_buffers(void)
-{
-	rlim_t needed = (rlim_t)sysconf(_SC_NPROCESSORS_ONLN) * DWARF_BUFFER_BYTES;
-	struct rlimit limit;
-
-	return !geteuid() || (!getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur >= needed);
-}
-
 struct words {
 	JIT_ARRAY(const char *) list;
 	bool failed;
@@ -173,9 +165,12 @@ static void add_defaults(struct words *words, const struct record *record)
 	if (!options->has_stacks && record->dwarf) {
 		if (!options->has_rate)
 			add_two(words, "-F", DWARF_RATE);
-		if (!options->has_buffer_size && may_lock_dwarf_buffers())
+		if (!options->has_buffer_size && jit_rights__lock_buffers(DWARF_BUFFER_BYTES))
 			add_two(words, "-m", DWARF_BUFFER);
 	}
+	/* When perf falls back to user space it still asks for kernel frames, which may be refused. */
+	if (!jit_rights__see_kernel())
+		add(words, "--user-callchains");
 	if (options->beyond_command)
 		return;
 	/* Each spares perf a wait at the end; the second also covers files seen only as callers. */
@@ -249,18 +244,6 @@ static int run_perf(struct record *record)
 	return err;
 }
 
-static void explain_refusal(struct jit_diag *diag)
-{
-	FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
-	char level[16] = "";
-
-	if (file && fgets(level, sizeof(level), file) && geteuid() && strtol(level, NULL, 10) > 2)
-		jit_diag__say(diag, "to let users record their own programs, run: %s",
-			      "sudo sysctl kernel.perf_event_paranoid=2");
-	if (file)
-		fclose(file);
-}
-
 /* perf's status is the command's, so it doesn't tell whether perf itself failed. */
 static int check_recorded(const struct record *record)
 {
@@ -274,7 +257,7 @@ static int check_recorded(const struct record *record)
 	     output.st_mtim.tv_nsec != earlier->st_mtim.tv_nsec))
 		return 0;
 	jit_diag__error(record->diag, -ECHILD, "perf record made no recording");
-	explain_refusal(record->diag);
+	jit_rights__explain(record->diag);
 	return -ECHILD;
 }
 
