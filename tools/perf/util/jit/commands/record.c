@@ -198,6 +198,10 @@ static void add_command(struct words *words, const struct record *record)
 	add(words, command[0]);
 	if (may_switch(record, JIT_RUNTIME_PHP) && is_bare_php(command))
 		add_two(words, "-d", JIT_PHP_SWITCH);
+	/* V8 prints its side log on standard output if it can't create the file. */
+	if (may_switch(record, JIT_RUNTIME_NODE) && access(".", W_OK) &&
+	    jit_runtime__by_file(jit_str(command[0])) == JIT_RUNTIME_NODE)
+		add_two(words, "--logfile=/dev/null", "--no-logfile-per-isolate");
 	while (*++command)
 		add(words, *command);
 }
