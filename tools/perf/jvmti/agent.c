@@ -13,8 +13,6 @@
 #define KNOWS_FRAMES false
 #endif
 
-#define UNUSED __attribute__((unused))
-
 /* Held while logging starts or stops. */
 static pthread_mutex_t control_lock = PTHREAD_MUTEX_INITIALIZER;
 static jvmtiEnv *environment;
@@ -30,15 +28,21 @@ static struct jit_methods methods = { .options = &options };
 static struct jit_positions positions;
 static struct jit_buf method_frames;
 
-static int describe_blob(struct jitdump_code *code, const struct jit_blob *blob,
-			 struct jit_buf *frames)
+static struct jitdump_code code_of(const struct jit_blob *blob)
+{
+	return (struct jitdump_code){
+		.struct_size = sizeof(struct jitdump_code),
+		.address = blob->address, .size = blob->size, .bytes = blob->code,
+	};
+}
+
+static int add_frames(struct jitdump_code *code, const struct jit_blob *blob,
+		      struct jit_buf *frames)
 {
 	int err = KNOWS_FRAMES ? jit_blob__unwinding(blob, frames) : 0;
 
-	*code = (struct jitdump_code){
-		.struct_size = sizeof(*code), .address = blob->address, .size = blob->size,
-		.bytes = blob->code, .eh_frame = frames->data, .eh_frame_size = frames->size,
-	};
+	code->eh_frame = frames->data;
+	code->eh_frame_size = frames->size;
 	return err;
 }
 
@@ -46,7 +50,7 @@ static int log_method(jvmtiEnv *jvmti, jmethodID id, struct jit_blob *blob, cons
 {
 	const struct jit_method *method;
 	jboolean is_native = JNI_FALSE;
-	struct jitdump_code code;
+	struct jitdump_code code = code_of(blob);
 	int err = jit_methods__get(&methods, id, &method);
 
 	if (err)
@@ -54,21 +58,22 @@ static int log_method(jvmtiEnv *jvmti, jmethodID id, struct jit_blob *blob, cons
 	/* The wrapper of a native method is written by hand, as stubs are. */
 	if (!method->nr_lines && !(*jvmti)->IsMethodNative(jvmti, id, &is_native) && is_native)
 		blob->stub = "";
-	err = describe_blob(&code, blob, &method_frames) ?:
-	      jit_positions__build(&positions, &methods, info, &code);
+	err = jit_positions__build(&positions, &methods, info, &code);
+	blob->tail = blob->stub ? 0 : positions.last_pc;
+	err = err ?: add_frames(&code, blob, &method_frames);
 	code.name = method->name;
 	if (!err)
 		jit_log__method(&code, id);
 	return err;
 }
 
-static void JNICALL on_method(jvmtiEnv *jvmti, jmethodID id, jint size, const void *address,
-			      jint map_length UNUSED, const jvmtiAddrLocationMap *map UNUSED,
-			      const void *compile_info)
+static void on_method(jvmtiEnv *jvmti, jmethodID id, jint size, const void *address,
+		      jint map_length, const jvmtiAddrLocationMap *map, const void *compile_info)
 {
 	struct jit_blob blob = { .code = address, .address = (uintptr_t)address, .size = size };
 	int err = 0;
 
+	(void)map_length, (void)map;
 	pthread_mutex_lock(&method_lock);
 	if (size > 0 && jit_log__takes_code())
 		err = log_method(jvmti, id, &blob, compile_info);
@@ -78,8 +83,9 @@ static void JNICALL on_method(jvmtiEnv *jvmti, jmethodID id, jint size, const vo
 		jit_log__fail(err);
 }
 
-static void JNICALL on_unload(jvmtiEnv *jvmti UNUSED, jmethodID id UNUSED, const void *address)
+static void on_unload(jvmtiEnv *jvmti, jmethodID id, const void *address)
 {
+	(void)jvmti, (void)id;
 	jit_log__unload((uintptr_t)address);
 }
 
@@ -89,14 +95,14 @@ static bool is_scratch(const char *name)
 	return strstr(name, "temporary CodeBuffer") || strstr(name, "scratch_buffer");
 }
 
-static void JNICALL on_stub(jvmtiEnv *jvmti UNUSED, const char *name, const void *address,
-			    jint size)
+static void on_stub(jvmtiEnv *jvmti, const char *name, const void *address, jint size)
 {
-	struct jit_blob blob = { name ?: "stub", address, (uintptr_t)address, size };
+	struct jit_blob blob = { name ?: "stub", address, (uintptr_t)address, size, 0 };
 	struct jit_buf frames = { 0 }, text = { 0 };
 	struct jitdump_code code;
 	int err;
 
+	(void)jvmti;
 	if (size <= 0 || !jit_log__takes_code() || is_scratch(blob.stub))
 		return;
 	if (KNOWS_FRAMES)
@@ -104,7 +110,8 @@ static void JNICALL on_stub(jvmtiEnv *jvmti UNUSED, const char *name, const void
 	/* JDK 8 appends an adapter's address. */
 	jit_java__text(&text, (struct jit_str){ blob.stub, strcspn(blob.stub, "@") });
 	jit_buf__u8(&text, '\0');
-	err = describe_blob(&code, &blob, &frames);
+	code = code_of(&blob);
+	err = add_frames(&code, &blob, &frames);
 	code.name = (const char *)text.data;
 	if (err || text.failed)
 		jit_log__fail(-ENOMEM);
@@ -126,8 +133,9 @@ static jvmtiError replay(jvmtiEnv *jvmti, jvmtiEvent event)
 }
 
 /* What the JVM compiles early in its start-up has no event. */
-static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *jni UNUSED, jthread thread UNUSED)
+static void on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
+	(void)jni, (void)thread;
 	replay(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
 }
 
@@ -234,19 +242,22 @@ static bool obey(JavaVM *vm, const char *text, bool running)
 }
 
 /* Any other result would keep the JVM from starting. */
-JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved UNUSED)
+JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
 {
+	(void)reserved;
 	obey(vm, text, false);
 	return JNI_OK;
 }
 
-JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *text, void *reserved UNUSED)
+JNIEXPORT jint Agent_OnAttach(JavaVM *vm, char *text, void *reserved)
 {
+	(void)reserved;
 	return obey(vm, text, true) ? JNI_OK : JNI_ERR;
 }
 
 /* Threads may run compiled code until the process ends, so the code is not forgotten. */
-JNIEXPORT void JNICALL Agent_OnUnload(JavaVM *vm UNUSED)
+JNIEXPORT void Agent_OnUnload(JavaVM *vm)
 {
+	(void)vm;
 	jit_log__close(false);
 }

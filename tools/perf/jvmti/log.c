@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "log.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
-#include <search.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -14,14 +14,25 @@
 /* How late an event is taken to be, at most, in ticks of the dump's clock: usually nanoseconds. */
 #define LONGEST_DELAY 1000000000ULL
 
+#define BUCKETS 16384
+
+/* A compiled method that is logged and not unloaded. */
 struct tenant {
+	struct tenant *next;
+	uint64_t address;
+	const void *method_id;
+};
+
+struct span {
 	uint64_t start, end;
-	const void *method_id;		/* NULL for a stub */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct jitdump *dump;
-static void *tenants;			/* a tsearch() tree; none overlap */
+static int watch_fd = -1;		/* on the dump, for its size */
+static int64_t known_size;
+static struct tenant *tenants[BUCKETS];
+static JIT_ARRAY(struct span) replayed_stubs;
 static uint64_t last_vacated;		/* when an address last lost its code */
 static atomic_bool takes_code;
 
@@ -62,10 +73,9 @@ static int make_default_directory(char *path, size_t size)
 int jit_log__open(const struct jit_agent_options *options)
 {
 	char path[PATH_MAX];
-	/* With a shared mapping, whoever emptied the dump or filled the disk would crash the JVM. */
 	struct jitdump_options wanted = {
 		.struct_size = sizeof(wanted), .directory = options->directory ?: path,
-		.max_size = options->max_size, .flags = JITDUMP_NO_MMAP,
+		.max_size = options->max_size,
 	};
 	struct jitdump *opened;
 	int err = options->directory ? 0 : make_default_directory(path, sizeof(path));
@@ -78,10 +88,42 @@ int jit_log__open(const struct jit_agent_options *options)
 	}
 	pthread_mutex_lock(&lock);
 	dump = opened;
+	watch_fd = jitdump_path(dump, path, sizeof(path)) ? -1 : open(path, O_PATH | O_CLOEXEC);
+	known_size = 0;
 	last_vacated = jitdump_now(dump);
 	takes_code = true;
 	pthread_mutex_unlock(&lock);
 	return 0;
+}
+
+/*
+ * The dump is written through a mapping, at a quarter of the cost of write(). A store past its
+ * end would crash the JVM, so this comes before each record.
+ */
+static int check_not_truncated(void)
+{
+	struct stat st;
+
+	if (fstat(watch_fd, &st))
+		return -errno;
+	if (!st.st_size || st.st_size < known_size) {
+		known_size = INT64_MAX;
+		return -ESTALE;
+	}
+	known_size = st.st_size;
+	return 0;
+}
+
+static int load(const struct jitdump_code *code)
+{
+	return check_not_truncated() ?: jitdump_load(dump, code);
+}
+
+static const char *reason_for(int err)
+{
+	if (err == -EFBIG)
+		return "it has reached its size limit";
+	return err == -ESTALE ? "something else has changed it" : strerror(-err);
 }
 
 static void fail_locked(int err)
@@ -93,7 +135,7 @@ static void fail_locked(int err)
 	if (jitdump_path(dump, path, sizeof(path)))
 		strcpy(path, "the dump");
 	jit_log__warn("cannot add to %s: %s; code compiled from now on will have no names", path,
-		      err == -EFBIG ? "it has reached its size limit (max-size)" : strerror(-err));
+		      reason_for(err));
 }
 
 void jit_log__fail(int err)
@@ -108,105 +150,106 @@ bool jit_log__takes_code(void)
 	return takes_code;
 }
 
-/* Tenants that overlap compare as equal. */
-static int compare(const void *first, const void *second)
+/* The link that points to the tenant of @address, or else to nothing. */
+static struct tenant **find(uint64_t address)
 {
-	const struct tenant *a = first, *b = second;
+	struct tenant **link = &tenants[(address >> 7) % BUCKETS];
 
-	return (a->start >= b->end) - (a->end <= b->start);
+	while (*link && (*link)->address != address)
+		link = &(*link)->next;
+	return link;
 }
 
-static struct tenant *find_overlap(const struct tenant *range)
+static void evict(struct tenant **link, bool say_so)
 {
-	struct tenant **node = tfind(range, &tenants, compare);
-
-	return node ? *node : NULL;
-}
-
-static void evict(struct tenant *tenant, bool say_so)
-{
-	int err = say_so ? jitdump_unload(dump, tenant->start) : 0;
+	struct tenant *tenant = *link;
+	int err = say_so ? check_not_truncated() ?: jitdump_unload(dump, tenant->address) : 0;
 
 	if (err && err != -ENOENT)
 		fail_locked(err);
 	last_vacated = jitdump_now(dump);
-	tdelete(tenant, &tenants, compare);
+	*link = tenant->next;
 	free(tenant);
 }
 
 void jit_log__close(bool forget)
 {
-	const struct tenant everything = { .end = UINT64_MAX };
-
 	pthread_mutex_lock(&lock);
 	takes_code = false;
-	while (tenants) {
-		struct tenant *tenant = find_overlap(&everything);
-
-		evict(tenant, forget && tenant->method_id);
-	}
+	for (size_t i = 0; dump && i < BUCKETS; i++)
+		while (tenants[i])
+			evict(&tenants[i], forget);
+	jit_array__free(&replayed_stubs);
 	jitdump_close(dump);
 	dump = NULL;
+	if (watch_fd >= 0)
+		close(watch_fd);
+	watch_fd = -1;
 	pthread_mutex_unlock(&lock);
 }
 
-static int add(struct jitdump_code *code, const void *method_id, bool gives_way)
+static int add_method(struct jitdump_code *code, const void *method_id)
 {
-	struct tenant range = { code->address, code->address + code->size, method_id };
-	struct tenant *tenant = find_overlap(&range);
+	struct tenant **link = find(code->address), *tenant;
 
-	if (tenant && (gives_way || (method_id && tenant->method_id == method_id &&
-				     tenant->start == range.start && tenant->end == range.end)))
+	if (*link && (*link)->method_id == method_id)
 		return 0;
-	for (; tenant; tenant = find_overlap(&range))
-		evict(tenant, true);
-
-	/*
-	 * HotSpot queues a method's event and lets it run meanwhile. Unloads are in the same queue,
-	 * so since the last of them no other logged code can have been at this address.
-	 */
-	if (method_id)
-		code->timestamp = jit_max(last_vacated,
-					  jit_sub_capped(jitdump_now(dump), LONGEST_DELAY));
+	if (*link)
+		evict(link, true);
 	tenant = malloc(sizeof(*tenant));
 	if (!tenant)
 		return -ENOMEM;
-	*tenant = range;
-	if (!tsearch(tenant, &tenants, compare)) {
-		free(tenant);
-		return -ENOMEM;
-	}
-	return jitdump_load(dump, code);
+	*tenant = (struct tenant){ *link, code->address, method_id };
+	*link = tenant;
+
+	/*
+	 * HotSpot queues a method's event and lets it run meanwhile. Unloads are in the same queue,
+	 * so since the last of them no other logged method can have been at this address.
+	 */
+	code->timestamp = jit_max(last_vacated, jit_sub_capped(jitdump_now(dump), LONGEST_DELAY));
+	return load(code);
 }
 
-static void add_or_fail(struct jitdump_code *code, const void *method_id, bool gives_way)
+void jit_log__method(struct jitdump_code *code, const void *method_id)
 {
 	int err;
 
 	pthread_mutex_lock(&lock);
-	err = takes_code ? add(code, method_id, gives_way) : 0;
+	err = takes_code ? add_method(code, method_id) : 0;
 	if (err)
 		fail_locked(err);
 	pthread_mutex_unlock(&lock);
 }
 
-void jit_log__method(struct jitdump_code *code, const void *method_id)
+static int add_replayed_stub(const struct jitdump_code *code)
 {
-	add_or_fail(code, method_id, false);
+	struct span span = { code->address, code->address + code->size };
+
+	jit_array__for_each(known, &replayed_stubs)
+		if (known->start < span.end && span.start < known->end)
+			return 0;
+	return jit_array__push(&replayed_stubs, span) ?: load(code);
 }
 
-void jit_log__stub(struct jitdump_code *code, bool replayed)
+void jit_log__stub(const struct jitdump_code *code, bool replayed)
 {
-	add_or_fail(code, NULL, replayed);
+	int err = 0;
+
+	pthread_mutex_lock(&lock);
+	if (takes_code)
+		err = replayed ? add_replayed_stub(code) : load(code);
+	if (err)
+		fail_locked(err);
+	pthread_mutex_unlock(&lock);
 }
 
 void jit_log__unload(uint64_t address)
 {
-	struct tenant range = { .start = address, .end = address + 1 }, *tenant;
+	struct tenant **link;
 
 	pthread_mutex_lock(&lock);
-	tenant = find_overlap(&range);
-	if (tenant && tenant->method_id && tenant->start == address)
-		evict(tenant, true);
+	link = find(address);
+	if (*link)
+		evict(link, true);
 	pthread_mutex_unlock(&lock);
 }

@@ -18,10 +18,10 @@ void jit_log__close(bool forget);
 bool jit_log__takes_code(void);
 void jit_log__fail(int err);
 
-/* Each of these takes code that it has logged before as a repeat. */
+/* A method that is already logged at that address is passed over. */
 void jit_log__method(struct jitdump_code *code, const void *method_id);
 /* A @replayed stub gives way to what it overlaps: a replay lists stubs, then the blobs around them. */
-void jit_log__stub(struct jitdump_code *code, bool replayed);
+void jit_log__stub(const struct jitdump_code *code, bool replayed);
 void jit_log__unload(uint64_t address);
 
 #endif /* JIT_JVMTI_LOG_H */

@@ -122,6 +122,9 @@ static void use(struct jit_methods *methods, struct jit_method *method)
 		method->nr_lines = 0;
 		method->lines = NULL;
 	}
+	method->sorted = true;
+	for (jint i = 1; i < method->nr_lines; i++)
+		method->sorted &= method->lines[i - 1].start_location < method->lines[i].start_location;
 	method->first_line = jit_method__line(method, 0);
 	method->used = true;
 	method->next_used = methods->used;
@@ -182,6 +185,14 @@ uint32_t jit_method__line(const struct jit_method *method, jint bci)
 	jlocation wanted = bci < 0 ? 0 : bci, best = 0;
 	uint32_t line = 0;
 
+	if (!method->lines)
+		return 0;
+	if (method->sorted) {
+		size_t count = jit_count_up_to(method->lines, method->nr_lines, sizeof(*method->lines),
+					       offsetof(jvmtiLineNumberEntry, start_location), wanted);
+
+		return count ? method->lines[count - 1].line_number : 0;
+	}
 	for (jint i = 0; i < method->nr_lines; i++) {
 		const jvmtiLineNumberEntry *entry = &method->lines[i];
 

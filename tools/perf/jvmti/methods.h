@@ -17,7 +17,7 @@ struct jit_method {
 	uint32_t first_line;		/* 0 if unknown */
 
 	/* Kept for one round only: a class that is redefined keeps its method ids. */
-	bool used;
+	bool used, sorted;
 	jint nr_lines;
 	jvmtiLineNumberEntry *lines;
 

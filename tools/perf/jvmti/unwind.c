@@ -11,6 +11,8 @@
 
 /* The inline cache check and its padding come before a prologue, and never take this much. */
 #define PROLOGUE_WITHIN 160
+/* HotSpot pads with it. */
+#define HLT 0xf4
 
 struct branch {
 	uint32_t target;
@@ -23,6 +25,7 @@ struct walk {
 	struct jit_frame frame, usual;
 	bool unusual;				/* the two differ */
 	JIT_ARRAY(struct branch) branches;	/* forward ones, taken in an unusual frame */
+	JIT_ARRAY(uint32_t) stops;		/* where a method leaves its usual frame */
 	bool failed;
 };
 
@@ -34,11 +37,11 @@ static bool has(const struct jit_blob *blob, uint32_t offset, const char *bytes)
 	return offset + size <= blob->size && !memcmp(blob->code + offset, bytes, size);
 }
 
-static uint32_t decode(const struct jit_blob *blob, uint32_t offset, struct jit_insn *insn)
+static uint32_t decode(const struct jit_blob *blob, uint32_t offset, struct jit_op *insn)
 {
 	if (offset >= blob->size)
 		return 0;
-	return jit_insn__decode(insn, blob->code + offset, blob->size - offset);
+	return jit_op__decode(insn, blob->code + offset, blob->size - offset);
 }
 
 static void set_frame(struct walk *walk, uint32_t offset, struct jit_frame frame)
@@ -77,13 +80,13 @@ static bool arrive(struct walk *walk, uint32_t offset)
 }
 
 /* Notes where @insn, which ends at @next, may go. Returns whether @next can follow it. */
-static bool follow(struct walk *walk, const struct jit_insn *insn, uint32_t next)
+static bool follow(struct walk *walk, const struct jit_op *insn, uint32_t next)
 {
 	enum { JMP = 4 };
 
 	switch (insn->opcode) {
 	case 0x70 ... 0x7f:
-	case (JIT_INSN_0F | 0x80) ... (JIT_INSN_0F | 0x8f):
+	case (JIT_OP_0F | 0x80) ... (JIT_OP_0F | 0x8f):
 		note_branch(walk, next, insn->immediate);
 		return true;
 	case 0xe9:
@@ -91,20 +94,20 @@ static bool follow(struct walk *walk, const struct jit_insn *insn, uint32_t next
 		note_branch(walk, next, insn->immediate);
 		return false;
 	case 0xc3:	/* ret */
-	case 0xf4:	/* hlt */
+	case HLT:
 		return false;
 	default:
 		return insn->opcode != 0xff || insn->reg != JMP;
 	}
 }
 
-static bool is_nop(const struct jit_insn *insn)
+static bool is_nop(const struct jit_op *insn)
 {
-	return insn->opcode == 0x90 || insn->opcode == (JIT_INSN_0F | 0x1f);
+	return insn->opcode == 0x90 || insn->opcode == (JIT_OP_0F | 0x1f);
 }
 
 /* `mov [rsp-N], eax` probes the stack, and only a prologue does that. */
-static bool is_stack_bang(const struct jit_insn *insn)
+static bool is_stack_bang(const struct jit_op *insn)
 {
 	return insn->opcode == 0x89 && insn->memory && insn->base == JIT_RSP &&
 	       insn->displacement < 0;
@@ -112,18 +115,19 @@ static bool is_stack_bang(const struct jit_insn *insn)
 
 /*
  * Walks from @offset to just past the next jump or return, and returns that place. @landed says
- * that a known branch leads here; if not, one may still lead to the end of some padding.
+ * that a known branch leads here; if not, one may still lead to the end of some padding. Before a
+ * method's tail, it also stops once it is back in the usual frame.
  */
 static uint32_t walk_block(struct walk *walk, uint32_t offset, bool landed)
 {
 	const struct jit_blob *blob = walk->blob;
-	struct jit_insn insn;
+	struct jit_op insn;
 
 	while (offset < blob->size) {
-		uint32_t size = jit_insn__decode(&insn, blob->code + offset, blob->size - offset);
+		uint32_t size = decode(blob, offset, &insn);
 
 		if (!size)
-			return offset + 1;
+			return jit_min(offset + 1, blob->size);
 		if (!landed) {
 			/* A second entry: C1's for on-stack replacement, or a stub's. */
 			if (is_stack_bang(&insn) || has(blob, offset, "\x55\x48\x8b\xec"))
@@ -140,6 +144,8 @@ static uint32_t walk_block(struct walk *walk, uint32_t offset, bool landed)
 			else if (walk->usual.fp == JIT_UNKNOWN && walk->frame.fp != JIT_UNKNOWN)
 				walk->usual = walk->frame;
 			set_frame(walk, offset, walk->frame);
+			if (!walk->unusual && offset < blob->tail)
+				break;
 		} else if (!follow(walk, &insn, offset)) {
 			break;
 		}
@@ -149,9 +155,11 @@ static uint32_t walk_block(struct walk *walk, uint32_t offset, bool landed)
 
 static void walk_to_end(struct walk *walk, uint32_t offset)
 {
-	for (offset = walk_block(walk, offset, true); offset < walk->blob->size;) {
+	while (offset < walk->blob->size) {
 		if (walk->unusual)
 			set_frame(walk, offset, walk->usual);
+		while (offset < walk->blob->size && walk->blob->code[offset] == HLT)
+			offset++;
 		offset = walk_block(walk, offset, false);
 	}
 }
@@ -169,7 +177,7 @@ static bool is_sub_rsp(const struct jit_blob *blob, uint32_t offset)
 static bool find_prologue(struct walk *walk, uint32_t *start)
 {
 	const struct jit_blob *blob = walk->blob;
-	struct jit_insn insn;
+	struct jit_op insn;
 
 	for (uint32_t at = 0; at < jit_min(blob->size, PROLOGUE_WITHIN); at++) {
 		/* push rbp; [mov rbp, rsp;] sub rsp, N */
@@ -195,15 +203,92 @@ static bool find_prologue(struct walk *walk, uint32_t *start)
 	return false;
 }
 
+/* These three return where a sequence starts, or 0. Here @at holds `pop rbp`. */
+static uint32_t find_epilogue(const struct walk *walk, uint32_t at)
+{
+	uint32_t locals = -walk->usual.sp - 16, size = locals < 0x80 ? 4 : 7;
+	const uint8_t wanted[] = {
+		0x48, size == 4 ? 0x83 : 0x81, 0xc4, locals, locals >> 8, locals >> 16, locals >> 24,
+	};
+
+	/* With no `add rsp` before it, only the poll that follows tells. */
+	if (!locals)
+		return has(walk->blob, at + 1, "\x49\x3b") ? at : 0;
+	return at > size && !memcmp(walk->blob->code + at - size, wanted, size) ? at - size : 0;
+}
+
+/* @at is the last byte of `mov rbp, rsp` or the third of `sub rsp`, after a stack bang and push. */
+static uint32_t find_second_prologue(const struct walk *walk, uint32_t at)
+{
+	if (at < 10 || walk->blob->code[at - 3] != 0x55 || walk->blob->code[at - 2] != 0x48)
+		return 0;
+	return has(walk->blob, at - 10, "\x89\x84\x24") ? at - 10 : 0;
+}
+
+/* @at holds a call. C1 pushes two registers for its subtype check, and pops them. */
+static uint32_t find_subtype_check(const struct walk *walk, uint32_t at)
+{
+	const uint8_t *code = walk->blob->code;
+	uint32_t first, after = at + 5;
+
+	if (at < 4 || at + 9 > walk->blob->size || code[at - 1] >> 3 != 0x50 >> 3)
+		return 0;
+	first = at - 2 - (code[at - 2] == 0x41);
+	for (int pops = 0; pops < 2; pops++, after++) {
+		after += code[after] == 0x41;
+		if (code[after] >> 3 != 0x58 >> 3)
+			return 0;
+	}
+	return code[first] >> 3 == 0x50 >> 3 ? first : 0;
+}
+
+static void find_stops(struct walk *walk, uint8_t byte,
+		       uint32_t (*find)(const struct walk *walk, uint32_t at))
+{
+	const uint8_t *code = walk->blob->code, *end = code + walk->blob->size;
+
+	for (const uint8_t *at = code; (at = memchr(at, byte, end - at)); at++) {
+		uint32_t stop = find(walk, at - code);
+
+		if (stop && jit_array__push(&walk->stops, stop))
+			walk->failed = true;
+	}
+}
+
+/* The first place from @offset on that a method's walk must visit. */
+static uint32_t next_stop(struct walk *walk, uint32_t offset)
+{
+	uint32_t next = jit_max(walk->blob->tail, offset);
+
+	jit_array__for_each(stop, &walk->stops)
+		next = *stop >= offset && *stop < next ? *stop : next;
+	jit_array__for_each(branch, &walk->branches)
+		next = branch->target >= offset && branch->target < next ? branch->target : next;
+	return next;
+}
+
+/*
+ * Decoding every method would double the agent's cost. The body leaves its usual frame in only a
+ * few ways, which are searched for. The tail is walked: collectors' slow paths save registers there.
+ */
 static void walk_method(struct walk *walk)
 {
-	uint32_t start = 0;
+	uint32_t offset = 0;
 
-	if (!find_prologue(walk, &start))
+	if (!find_prologue(walk, &offset))
 		walk->frame.sp = JIT_UNKNOWN;
-	set_frame(walk, start, walk->frame);
-	if (walk->frame.sp != JIT_UNKNOWN)
-		walk_to_end(walk, start);
+	set_frame(walk, offset, walk->frame);
+	if (walk->frame.sp == JIT_UNKNOWN)
+		return;
+	find_stops(walk, 0x5d, find_epilogue);
+	find_stops(walk, 0xec, find_second_prologue);
+	find_stops(walk, 0xe8, find_subtype_check);
+	for (offset = walk_block(walk, offset, true); offset < walk->blob->tail;) {
+		if (walk->unusual)
+			set_frame(walk, offset, walk->usual);
+		offset = walk_block(walk, next_stop(walk, offset), false);
+	}
+	walk_to_end(walk, offset);
 }
 
 /*
@@ -261,7 +346,7 @@ static void walk_stub(struct walk *walk)
 		walk->frame.return_reg = blob->code[0] & 7;
 	}
 	set_frame(walk, 0, walk->frame);
-	walk_to_end(walk, 0);
+	walk_to_end(walk, walk_block(walk, 0, true));
 }
 
 /*
@@ -296,5 +381,6 @@ int jit_blob__unwinding(const struct jit_blob *blob, struct jit_buf *out)
 	jit_cfi__end(&walk.cfi);
 	failed = walk.failed || out->failed;
 	jit_array__free(&walk.branches);
+	jit_array__free(&walk.stops);
 	return failed ? -ENOMEM : 0;
 }

@@ -11,6 +11,7 @@ struct jit_blob {
 	const uint8_t *code;
 	uint64_t address;
 	uint32_t size;
+	uint32_t tail;		/* in a method: the last instruction that has a position, or 0 */
 };
 
 /* Moves the ends of a stub where an unwinder needs them. Call it before anything else. */

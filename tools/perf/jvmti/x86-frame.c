@@ -54,7 +54,7 @@ static int32_t value_of(const struct jit_frame *frame, int reg)
 	return reg == frame->copy_reg ? frame->copy : JIT_UNKNOWN;
 }
 
-static int32_t address_of(const struct jit_frame *frame, const struct jit_insn *insn)
+static int32_t address_of(const struct jit_frame *frame, const struct jit_op *insn)
 {
 	return moved(value_of(frame, insn->base), insn->displacement);
 }
@@ -136,7 +136,7 @@ static void copy(struct jit_frame *frame, int to, int from)
 	}
 }
 
-static void load(struct jit_frame *frame, const struct jit_insn *insn)
+static void load(struct jit_frame *frame, const struct jit_op *insn)
 {
 	int32_t place = address_of(frame, insn);
 
@@ -163,7 +163,7 @@ static void align(struct jit_frame *frame, int32_t mask)
 		frame->return_slot = JIT_UNKNOWN;
 }
 
-static bool step_arithmetic(struct jit_frame *frame, const struct jit_insn *insn)
+static bool step_arithmetic(struct jit_frame *frame, const struct jit_op *insn)
 {
 	enum { ADD = 0, AND = 4, SUB = 5, CMP = 7 };
 
@@ -179,7 +179,7 @@ static bool step_arithmetic(struct jit_frame *frame, const struct jit_insn *insn
 }
 
 /* Only instructions that name rsp, rbp or a register that holds the caller's state matter. */
-static bool step_move(struct jit_frame *frame, const struct jit_insn *insn)
+static bool step_move(struct jit_frame *frame, const struct jit_op *insn)
 {
 	bool to_reg = insn->opcode == 0x8b;
 
@@ -202,7 +202,7 @@ static bool step_call(struct jit_frame *frame)
 	return held;
 }
 
-bool jit_frame__step(struct jit_frame *frame, const struct jit_insn *insn)
+bool jit_frame__step(struct jit_frame *frame, const struct jit_op *insn)
 {
 	enum { CALL = 2, PUSH = 6 };
 

@@ -38,6 +38,6 @@ static inline bool jit_frame__equal(const struct jit_frame *a, const struct jit_
 }
 
 /* Applies @insn. Returns false if it is of a kind that leaves the frame alone. */
-bool jit_frame__step(struct jit_frame *frame, const struct jit_insn *insn);
+bool jit_frame__step(struct jit_frame *frame, const struct jit_op *insn);
 
 #endif /* JIT_JVMTI_X86_FRAME_H */
