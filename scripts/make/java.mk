@@ -12,14 +12,14 @@ JVMTI_SOURCES := $(wildcard $(JVMTI)/*.c)
 # These need no JDK.
 JVMTI_PLAIN_SOURCES := $(filter-out $(addprefix $(JVMTI)/,agent.c methods.c positions.c log.c), \
 	$(JVMTI_SOURCES))
-JVMTI_BASE_SOURCES := $(addprefix $(SRC)/util/jit/base/,array.c buf.c)
+JVMTI_BASE_SOURCES := $(addprefix $(SRC)/util/jit/base/,array.c buf.c) $(SRC)/arch/x86/util/jit-insn.c
 JVMTI_OBJECTS := $(call objects,$(JVMTI_SOURCES)) \
-	$(JVMTI_BASE_SOURCES:$(SRC)/%.c=$(BUILD)/obj/jvmti/%.o)
+	$(JVMTI_BASE_SOURCES:$(SRC)/%.c=$(BUILD)/obj/jvmti/shared/%.o)
 
 $(BUILD)/obj/jvmti/%.o: ALL_CFLAGS += -fPIC -fvisibility=hidden
-$(BUILD)/obj/jvmti/%.o $(BUILD)/obj/tests/jvmti/%.o: ALL_CPPFLAGS += $(JDK_CPPFLAGS)
+$(BUILD)/obj/jvmti/%.o: ALL_CPPFLAGS += $(JDK_CPPFLAGS)
 
-$(BUILD)/obj/jvmti/util/%.o: $(SRC)/util/%.c
+$(BUILD)/obj/jvmti/shared/%.o: $(SRC)/%.c
 	$(call say,CC)
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -29,8 +29,25 @@ $(BUILD)/libperf-jvmti.so: $(JVMTI)/agent.map $(JVMTI_OBJECTS) $(BUILD)/libjitdu
 	$(Q)$(CC) -shared $(ALL_LDFLAGS) -Wl,-soname,$(@F) -Wl,--version-script,$< -Wl,-z,nodelete \
 		-o $@ $(filter-out $<,$^) -pthread
 
+TEST_TOOLS += $(BUILD)/jvmti-tests
+TESTS += $(BUILD)/jvmti-tests
+
+$(BUILD)/jvmti-tests: $(call objects,$(JVMTI_PLAIN_SOURCES) $(JVMTI_BASE_SOURCES) \
+		$(SRC)/util/jit/base/diag.c $(addprefix $(SRC)/tests/,jit/main.c jit/harness.c \
+		jvmti/names.c jvmti/unwind.c))
+	$(call say,LINK)
+	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $^ -pthread
+
+# The tests' own agent. It has no sanitizers, so any JVM can load it.
+$(BUILD)/libjvmti-witness.so: $(SRC)/tests/jvmti/witness.c
+	$(call say,LINK)
+	$(Q)$(CC) $(ALL_CPPFLAGS) $(JDK_CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -shared -o $@ $<
+
 ifneq ($(wildcard $(JDIR)/include/jvmti.h),)
 PRODUCTS += $(BUILD)/libperf-jvmti.so
+SLOW_TEST_TOOLS += $(BUILD)/libjvmti-witness.so
+BENCH_TOOLS += $(BUILD)/libjvmti-witness.so
+BENCHES += $(SRC)/bench/jit/java-agent.sh
 else
 all: no-jdk
 no-jdk:

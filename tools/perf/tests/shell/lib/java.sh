@@ -1,0 +1,154 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2034 # the tests use these variables
+#
+# Sourced after harness.sh by the Java tests. They run on one JDK of each version: those that
+# JIT_TEST_JDKS lists (homes, with colons between), the one on PATH, and those in /usr/lib/jvm.
+
+AGENT=$BUILD/libperf-jvmti.so
+CLASSES=$SCRATCH/classes
+JAVA_SOURCES=$WORKLOADS/java
+unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS JITDUMP_USE_ARCH_TIMESTAMP
+
+# Prints "VERSION HOME" lines, oldest first.
+list_jdks() {
+	local home homes
+	IFS=: read -ra homes <<<"${JIT_TEST_JDKS:-}"
+	home=$(realpath -q "$(command -v javac)")
+	for home in "${homes[@]}" "${home%/bin/javac}" /usr/lib/jvm/*; do
+		[[ -x $home/bin/javac && -f $home/release ]] || continue
+		echo "$(sed -nE 's/^JAVA_VERSION="(1\.)?([0-9]+).*/\2/p' "$home/release") $home"
+	done | sort -s -n -u -k1,1
+}
+
+mapfile -t JDKS < <(list_jdks)
+
+# compile_java FILE...: into $CLASSES, with the oldest JDK.
+compile_java() {
+	((${#JDKS[@]} == 0)) || "${JDKS[0]#* }/bin/javac" -J-XX:TieredStopAtLevel=1 -nowarn \
+		-encoding UTF-8 -d "$CLASSES" "$@"
+}
+
+# Sets JDK, VERSION, and JAVA: the command for a JVM, with nothing but its class path.
+use_jdk() {
+	local asan
+	VERSION=${1%% *} JDK=${1#* }
+	JAVA=("$JDK/bin/java" -Xcheck:jni -XX:+UseSerialGC -XX:CompileCommand=quiet -cp "$CLASSES")
+	[[ -n ${SANITIZE:-} ]] || return 0
+	asan=$(ldd "$AGENT" | awk '/libasan/ { print $3 }')
+	[[ -n $asan ]] || skip "this compiler's sanitizers cannot be loaded into a JVM"
+	# The JVM handles its own faults, and frees little before it exits.
+	JAVA=(env "LD_PRELOAD=$asan" ASAN_OPTIONS=handle_segv=0:handle_sigfpe=0:detect_leaks=0
+		"${JAVA[@]}")
+}
+
+on_jdk() {
+	[[ -f $AGENT ]] || skip "the agent was not built"
+	need_recording
+	use_jdk "$1"
+	"${@:2}"
+}
+
+# check_java TITLE FUNCTION [ARG...]: a check on each JDK.
+check_java() {
+	local jdk
+	((${#JDKS[@]})) || check "$1" skip "no JDK is installed"
+	for jdk in "${JDKS[@]}"; do
+		check "JDK ${jdk%% *}: $1" on_jdk "$jdk" "${@:2}"
+	done
+}
+
+# check_stacks TITLE FUNCTION [ARG...]: the same, with UNWINDERS set to every perf that is built.
+check_stacks() {
+	check_java "$1" with_unwinders "${@:2}"
+}
+
+with_unwinders() {
+	local perf
+	[[ $(uname -m) == x86_64 ]] || skip "the agent describes frames only on x86-64"
+	UNWINDERS=("$PERF")
+	for perf in "$BUILD"/perf{,-libdw}; do
+		[[ ! -x $perf || $perf -ef $PERF ]] || UNWINDERS+=("$perf")
+	done
+	"$@"
+}
+
+inject() {
+	"$PERF_JIT" inject -i perf.data -o jit.data
+}
+
+# profile [RECORD OPTION...] -- [JVM OPTION...] CLASS [ARG...]: writes jit.data.
+profile() {
+	local options=()
+	while [[ $1 != -- ]]; do
+		options+=("$1")
+		shift
+	done
+	record "${options[@]}" -- "${JAVA[@]}" "-agentpath:$AGENT=dir=.,${AGENT_OPTIONS:-}" "${@:2}" \
+		>java.log 2>&1 || fail "the JVM failed: $(cat java.log)"
+	expect_no_match java.log 'WARNING|perf-jvmti|runtime error'
+	inject
+}
+
+# The names of the sampled functions, in order of time.
+symbols() {
+	"$PERF" script -i jit.data -F ip,sym -G | sed -E 's/^ *[0-9a-f]+ //'
+}
+
+# stacks PERF [SCRIPT OPTION...]: a line for each sample, "leaf < caller < ...".
+stacks() {
+	"$1" script -i jit.data -F ip,sym --max-stack 1024 --no-inline "${@:2}" | fold_stacks
+}
+
+fold_stacks() {
+	awk 'NF { sub(/^[ \t]*[0-9a-f]+ /, ""); stack = stack (stack ? " < " : "") $0 }
+		!NF && stack { print stack; stack = "" } END { if (stack) print stack }'
+}
+
+# main_stacks PERF: those of the thread that runs main(), which is the launcher's second.
+main_stacks() {
+	local tid
+	tid=$("$PERF" script -i perf.data -G -F comm,tid | awk '$1 ~ /^javac?$/ { n[$2]++ }
+		END { for (tid in n) if (n[tid] > most) { most = n[tid]; best = tid }; print best }')
+	stacks "$1" --tid "$tid"
+}
+
+# expect_share FILE AMONG WANTED PERCENT: of the lines that match AMONG, so many match WANTED.
+expect_share() {
+	local all good
+	all=$(grep -cE -- "$2" "$1") || true
+	expect_at_least "lines of $1 that match '$2'" "$all" 20
+	good=$(grep -E -- "$2" "$1" | grep -cE -- "$3") || true
+	echo "$good of $all match '$3'"
+	((100 * good >= $4 * all)) && return
+	grep -E -- "$2" "$1" | grep -vE -- "$3" | cut -c -300 | sort | uniq -c | sort -rn | head
+	fail "wanted $4%"
+}
+
+# start_server [JVM OPTION...]: runs Server until the test ends, and sets SERVER_PID.
+start_server() {
+	mkfifo requests replies
+	"${JAVA[@]}" -Xbatch -XX:-Inline "$@" Server <requests >replies 2>server.log &
+	SERVER_PID=$!
+	exec 7>requests 8<replies
+}
+
+# serve WORD: returns when the server has run that method.
+serve() {
+	local reply
+	echo "$1" >&7
+	read -r -t 120 reply <&8
+	expect_equal "the server's reply" "$reply" "$1"
+}
+
+stop_server() {
+	exec 7>&-
+	wait "$SERVER_PID"
+}
+
+# attach OPTIONS [RETURN CODE]
+attach() {
+	"$JDK/bin/jcmd" -J-XX:TieredStopAtLevel=1 "$SERVER_PID" JVMTI.agent_load "$AGENT" "\"$1\"" \
+		>jcmd.log 2>&1 || true
+	expect_match jcmd.log "return code: ${2:-0}\$"
+}
