@@ -23,5 +23,14 @@ if runtime jdk25 openjdk=25; then
 	export JIT_TEST_JDKS=${JIT_TEST_JDKS:+$JIT_TEST_JDKS:}$RUNTIMES/jdk25/lib/jvm
 fi
 if runtime python314 python=3.14; then
-	export PYTHON_JIT=${PYTHON_JIT:-$RUNTIMES/python314/bin/python3}
+	export JIT_TEST_PYTHON=${JIT_TEST_PYTHON:-$RUNTIMES/python314/bin/python3}
+fi
+if runtime samply samply; then
+	PATH+=:$RUNTIMES/samply/bin
+fi
+if runtime julia julia; then
+	PATH+=:$RUNTIMES/julia/bin
+fi
+if runtime dotnet dotnet-sdk; then
+	PATH+=:$RUNTIMES/dotnet/lib/dotnet
 fi

@@ -39,6 +39,7 @@ def write_build_file(tree: Tree, folder: str, files: Iterable[str], version: str
     tree.write(f"{folder}/Build", "\n".join([
         "# SPDX-License-Identifier: GPL-2.0",
         f'CFLAGS_$(obj) += -std=gnu11 -DJIT_VERSION="BUILD_STR({version})"',
+        "CFLAGS_REMOVE_$(obj) += -Wbad-function-cast -Wwrite-strings",
         "",
         *(f"$(obj)-y += {name}" for name in objects),
         "",
@@ -129,8 +130,9 @@ def add_agent(tree: Tree, _: Sources) -> None:
     The new agent writes through libjitdump, a writer that any runtime can
     use, and describes inlined calls and how to unwind HotSpot's frames.
     """
-    if not (OURS / "jvmti/Build").exists():
-        return
+    # The JVM unloads an agent whose attach fails, while events may be on their way to it.
+    if not tree.has("libjitdump"):
+        tree.replace("Makefile.perf", r"-Wl,\$\(LIBJVMTI\)", r"\g<0> -Wl,-z,nodelete -pthread")
     for folder in "jvmti", "libjitdump":
         tree.remove(folder)
         tree.add(OURS, ours(f"{folder}/**/*"))

@@ -10,9 +10,8 @@ demo: $(BUILD)/perf-jit
 	$(Q)scripts/demo.sh $< $(BUILD)/demo
 
 LINT_KERNEL := $(call debian_kernel,6.12)
-LINT_JDK = $(or $(JDIR),$(shell realpath "$$(command -v javac)" | sed 's,/bin/javac$$,,'))
 LINT_FLAGS = $(subst ',,$(ALL_CPPFLAGS)) -std=gnu11 $(WARNINGS) -Werror -I$(SRC)/libjitdump \
-	-isystem $(LINT_JDK)/include -isystem $(LINT_JDK)/include/linux $(LINT_CPPFLAGS)
+	$(JDK_CPPFLAGS) $(LINT_CPPFLAGS)
 lint: $(LINT_KERNEL)/Makefile
 	$(Q)BUILD=$(BUILD) CHECKPATCH=$(LINT_KERNEL)/scripts/checkpatch.pl \
 		LINT_FLAGS='$(LINT_FLAGS)' scripts/lint.sh $(LINT_FILES)
