@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define UNPACK_WINDOW (256 << 10)
 #define PROGRESS_STEP (4 << 20)
@@ -100,7 +101,9 @@ static bool next_unpacked(struct jit_reader *reader, struct jit_record *record)
 		unpacker->drained = unpacker->packed.pos == unpacker->packed.size &&
 				    out.pos < out.size;
 		unpacker->ready = jit_cursor(unpacker->window, out.pos, reader->in.swap);
-		if (ZSTD_isError(result))
+		if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+			reader->err = -ENOMEM;
+		else if (ZSTD_isError(result))
 			damaged(reader, unpacker->start, "cannot be decompressed");
 		else if (unpacker->produced > JIT_MAX_UNPACKED)
 			damaged(reader, unpacker->start, "unpacks to more than the limit of 256 MiB");

@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <unistd.h>
 
 #include "../base/draft.h"
@@ -76,10 +75,23 @@ static int copy_kcore(const char *from, const char *to, bool top)
 	return result;
 }
 
-static int remove_entry(const char *path, const struct stat *st, int kind, struct FTW *walk)
+/* Unlike nftw() this needs no memory, so it also cleans up after that has run out. */
+static void remove_tree(int parent, const char *name)
 {
-	(void)st, (void)kind, (void)walk;
-	return remove(path);
+	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	struct dirent64 entries[4], *entry;
+	long size;
+
+	while (fd >= 0 && (size = getdents64(fd, entries, sizeof(entries))) > 0) {
+		for (long at = 0; at < size; at += entry->d_reclen) {
+			entry = (void *)((char *)entries + at);
+			if (strcmp(entry->d_name, ".") && strcmp(entry->d_name, ".."))
+				remove_tree(fd, entry->d_name);
+		}
+	}
+	if (fd >= 0)
+		close(fd);
+	unlinkat(parent, name, fd >= 0 ? AT_REMOVEDIR : 0);
 }
 
 /* Afterwards @staging is the earlier output, if there was one. */
@@ -116,7 +128,7 @@ static int assemble(const struct output *output, struct jit_draft *drafts, const
 	if (!result)
 		result = copy_kcore(output->recording->path, staging, true) ?: swap_in(staging, path);
 	cause = errno;
-	nftw(staging, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	remove_tree(AT_FDCWD, staging);
 	errno = cause;
 	return result;
 }
@@ -142,13 +154,15 @@ static int write_directory(const struct output *output, const char *folder, cons
 	return result;
 }
 
-/* Whether replacing the folder @path would lose nothing but a recording. */
-static bool holds_only_a_recording(const char *path)
+/* Whether replacing the folder @path would lose nothing but a recording; -1 if it is unreadable. */
+static int holds_only_a_recording(const char *path)
 {
 	DIR *folder = opendir(path);
-	bool only = folder;
 	struct dirent *entry;
+	bool only = true;
 
+	if (!folder)
+		return -1;
 	while (only && (entry = readdir(folder))) {
 		const char *name = entry->d_name;
 
@@ -158,8 +172,7 @@ static bool holds_only_a_recording(const char *path)
 			only = !strcmp(name, ".") || !strcmp(name, "..") || !strcmp(name, "data") ||
 			       jit_str__starts(jit_str(name), KCORE_DIR);
 	}
-	if (folder)
-		closedir(folder);
+	closedir(folder);
 	return only;
 }
 
@@ -175,6 +188,7 @@ int jit_recording__check_output(const struct jit_recording *recording, const cha
 				struct jit_diag *diag)
 {
 	char folder[PATH_MAX];
+	int replaceable = true;
 	struct stat st;
 
 	if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
@@ -186,10 +200,11 @@ int jit_recording__check_output(const struct jit_recording *recording, const cha
 				       recording->path);
 	if (is_stream(path))
 		return 0;
-	if (!stat(path, &st) && S_ISDIR(st.st_mode) &&
-	    !(recording->is_dir && holds_only_a_recording(path)))
+	if (!stat(path, &st) && S_ISDIR(st.st_mode))
+		replaceable = recording->is_dir ? holds_only_a_recording(path) : false;
+	if (!replaceable)
 		return jit_diag__error(diag, -EISDIR, "cannot write %s: a folder is in the way", path);
-	if (!jit_path__folder(folder, path) || access(folder, W_OK))
+	if (replaceable < 0 || !jit_path__folder(folder, path) || access(folder, W_OK))
 		return jit_diag__errno(diag, "cannot write %s", path);
 	return 0;
 }
