@@ -90,7 +90,7 @@ static int add_table(struct jit_dump *dump, const struct jit_wire_record *record
 	struct jit_cursor rows = record->rows;
 	struct jit_loose_table table = {
 		record->offset, record->addr, jit_cursor__u64(&rows) - record->addr, dump->codes.count,
-		kind,
+		kind, false,
 	};
 
 	return record->nr_rows ? jit_array__push(&dump->loose, table) : 0;
@@ -119,6 +119,19 @@ static int take_record(struct dump_reader *reader, const struct jit_wire_record 
 	default:
 		/* A close record ends nothing: processes that share a dump each write one. */
 		return 0;
+	}
+}
+
+static void mark_gap(struct jit_dump *dump)
+{
+	struct jit_loose_table *tables = dump->loose.at;
+	uint32_t count = dump->loose.count;
+
+	for (uint32_t i = count; i && !tables[i - 1].before_gap; i--) {
+		if (tables[i - 1].next_code != dump->codes.count ||
+		    tables[i - 1].addr != tables[count - 1].addr)
+			break;
+		tables[i - 1].before_gap = true;
 	}
 }
 
@@ -160,6 +173,7 @@ int jit_dump__read(struct jit_dump *dump, struct jit_diag *diag)
 	do {
 		while (!err && jit_wire__next(wire, &record))
 			err = take_record(&reader, &record);
+		mark_gap(dump);
 	} while (!err && wire->fault && recover(&reader));
 	jit_table__free(&reader.stay_by_addr);
 

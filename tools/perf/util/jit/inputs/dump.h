@@ -27,6 +27,7 @@ struct jit_loose_table {
 	uint64_t first_row;	/* its address, less @addr */
 	uint32_t next_code;	/* the first that was loaded after it */
 	enum jit_table_kind kind;
+	bool before_gap;	/* damage or the end of the file follows it, and may have taken its load */
 };
 
 struct jit_dump {

@@ -54,8 +54,12 @@ static struct neighbours find_neighbours(const struct pairing *pairing,
 static uint32_t choose(const struct pairing *pairing, const struct jit_loose_table *table)
 {
 	struct neighbours near = find_neighbours(pairing, table);
-	bool follows, precedes;
+	bool follows = near.before != JIT_NONE && near.before + 1 == table->next_code;
+	bool precedes = near.after == table->next_code;
 
+	/* If its own load is lost, it must not go to other code that has had the address. */
+	if (table->before_gap && !follows && !precedes && pairing->early >= pairing->late)
+		return JIT_NONE;
 	if (near.before == JIT_NONE || *table_of(pairing->dump, near.before, table) ||
 	    jit_quirks__tables_come_first(pairing->dump))
 		return near.after;
@@ -65,8 +69,6 @@ static uint32_t choose(const struct pairing *pairing, const struct jit_loose_tab
 	/* Go by the file's habit if it has one, else by which load is next to the table. */
 	if (!pairing->early != !pairing->late)
 		return pairing->late ? near.before : near.after;
-	follows = near.before + 1 == table->next_code;
-	precedes = near.after == table->next_code;
 	if (follows != precedes)
 		return follows ? near.before : near.after;
 	return pairing->late > pairing->early ? near.before : near.after;

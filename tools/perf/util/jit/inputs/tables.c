@@ -5,6 +5,11 @@
 #include "dump.h"
 #include "quirks.h"
 
+/* Going in and out of deep calls, a small table could ask for any amount of DWARF and of time. */
+#define SPARE_CALLS (1 << 18)
+#define MAX_CALLS_PER_ROW 64
+#define MAX_TEXT_PER_ROW 4096
+
 struct jit_row jit_row__from_wire(const struct jit_wire_row *wire, uint64_t base)
 {
 	/* Erlang's first row lies before the function, and holds until the second. */
@@ -113,6 +118,35 @@ static int decode_inlines(struct jit_wire_record *record, struct jit_tables *tab
 	return err;
 }
 
+/* Counts the calls that the tidied rows enter, and the names that writing them looks up. */
+static bool is_too_costly(const struct jit_tables *tables)
+{
+	const struct jit_position *positions = tables->positions.at;
+	uint64_t limit = SPARE_CALLS + (uint64_t)MAX_CALLS_PER_ROW * tables->rows.count;
+	uint64_t calls = 0, text = 0;
+	uint32_t before = JIT_NONE;
+
+	jit_array__for_each(position, &tables->positions)
+		text += position->function.size + position->file.size;
+	for (uint32_t i = 0; i < tables->rows.count && calls <= limit; i++) {
+		uint32_t at = tables->rows.at[i].position;
+
+		/* Climb from both rows to the call that they share. */
+		while (at != before && at != JIT_NONE) {
+			if (before != JIT_NONE && positions[before].depth > positions[at].depth) {
+				before = positions[before].caller;
+				continue;
+			}
+			calls++;
+			text += positions[at].function.size + positions[at].file.size;
+			at = positions[at].caller;
+		}
+		before = tables->rows.at[i].position;
+	}
+	return calls > limit ||
+	       text / MAX_TEXT_PER_ROW > SPARE_CALLS + (uint64_t)tables->rows.count;
+}
+
 /* The file may have changed since it was first read, so the record is checked again. */
 static bool reread(const struct jit_dump *dump, uint64_t offset, uint32_t id,
 		   struct jit_wire_record *record)
@@ -139,14 +173,17 @@ static int decode_table(struct jit_dump *dump, const struct jit_code *code, uint
 		err = decode_inlines(&record, tables);
 	else
 		err = decode_lines(dump, code, &record, tables);
+	err = err ?: jit_tables__tidy(tables, code->size);
+	if (!err && tables->positions.count && is_too_costly(tables))
+		err = -E2BIG;
 	if (err != -EINVAL && err != -E2BIG)
-		return err ?: jit_tables__tidy(tables, code->size);
+		return err;
 
 	tables->rows.count = tables->positions.count = 0;
 	if (!dump->has_bad_table && diag->out) {
 		jit_diag__warn(diag, "%s: the table at byte %" PRIu64 " %s; such tables are left out",
 			       dump->source.file.path, offset, err == -EINVAL ? "is damaged" :
-			       "is past the limit of 4,194,304 rows, 1,024 nested calls or 1 MiB for a name");
+			       "is past the limit of 4,194,304 rows, 1,024 nested calls, 64 calls entered per row or 1 MiB for a name");
 		dump->has_bad_table = true;
 	}
 	return 0;

@@ -19,6 +19,9 @@ enum {
 	ATTR_TYPE_TRACEPOINT = 2,
 };
 
+/* In a file all events take the room of the largest. The kernel refuses more than a page. */
+#define MAX_ATTR_SIZE 4096
+
 /* Reads as zeros past the end, which suits the fields that an older perf did not have. */
 static struct jit_cursor from(struct jit_cursor in, uint64_t offset)
 {
@@ -188,7 +191,8 @@ static int take_header_record(struct jit_recording *recording, const struct jit_
 	switch (record->type) {
 	case JIT_RECORD_ATTR:
 		raw = jit_cursor__items(&body, u32_at(body, ATTR_SIZE_AT), 1);
-		if (jit_cursor__left(&raw) < JIT_PERF_MIN_ATTR_SIZE)
+		if (jit_cursor__left(&raw) < JIT_PERF_MIN_ATTR_SIZE ||
+		    jit_cursor__left(&raw) > MAX_ATTR_SIZE)
 			return -EINVAL;
 		err = add_attr(recording, raw, body);
 		break;

@@ -31,8 +31,14 @@ static inline void jit_rounds__note(struct jit_rounds *rounds, const struct jit_
 /* Call for each FINISHED_ROUND record, and at the end. Returns 0 or -ENOMEM. */
 static inline int jit_rounds__close(struct jit_rounds *rounds)
 {
-	int err = rounds->open.start ? jit_array__push(&rounds->list, rounds->open) : 0;
+	uint32_t count = rounds->list.count;
+	int err = 0;
 
+	/* Rounds inside one compressed record share their position. */
+	if (count && rounds->list.at[count - 1].start == rounds->open.start)
+		rounds->list.at[count - 1] = rounds->open;
+	else if (rounds->open.start)
+		err = jit_array__push(&rounds->list, rounds->open);
 	rounds->open.start = 0;
 	return err;
 }

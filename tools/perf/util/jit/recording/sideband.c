@@ -5,6 +5,9 @@
 
 #include "sample.h"
 
+/* Compression could hide more events than fit in memory. A real one takes at least a byte. */
+#define SPARE_EVENTS (1 << 18)
+
 /* Records are in order for each CPU only, so they are gathered and sorted first. */
 struct event {
 	uint64_t time;
@@ -18,6 +21,7 @@ struct event {
 
 struct events {
 	JIT_ARRAY(struct event) list;
+	uint64_t last_time;
 };
 
 static int read_mapping(struct event *event, const struct jit_record *record)
@@ -84,21 +88,30 @@ static void read_task(struct event *event, const struct jit_record *record)
 }
 
 static int gather(struct events *events, const struct jit_record *record,
-		  const struct jit_recording *recording)
+		  const struct jit_recording *recording, struct jit_diag *diag)
 {
-	struct event *event = jit_array__add(&events->list);
+	struct event *event;
+	int err = 0;
 
+	if (events->list.count > SPARE_EVENTS + jit_recording__size(recording))
+		return jit_diag__error(diag, -E2BIG,
+				       "%s unpacks to more mappings and processes than it has bytes",
+				       recording->path);
+	event = jit_array__add(&events->list);
 	if (!event)
 		return -ENOMEM;
 	memset(event, 0, sizeof(*event));
 	event->time = jit_record__time(record, recording);
 	if (record->type == JIT_RECORD_MMAP || record->type == JIT_RECORD_MMAP2)
-		return read_mapping(event, record);
-	if (record->type == JIT_RECORD_COMM)
+		err = read_mapping(event, record);
+	else if (record->type == JIT_RECORD_COMM)
 		read_comm(event, record);
 	else
 		read_task(event, record);
-	return 0;
+	events->last_time = jit_max(events->last_time, event->time);
+	/* One that was given no type says nothing of use. */
+	events->list.count -= !event->type;
+	return err;
 }
 
 static int replay(struct jit_processes *all, struct event *event)
@@ -143,7 +156,7 @@ static int read_records(struct jit_sideband *sideband, struct jit_recording *rec
 		case JIT_RECORD_COMM:
 		case JIT_RECORD_FORK:
 		case JIT_RECORD_EXIT:
-			err = gather(events, &record, recording);
+			err = gather(events, &record, recording, diag);
 			break;
 		case JIT_RECORD_TIME_CONV:
 			sideband->has_counter |= jit_counter__parse(&sideband->counter, record.body);
@@ -172,10 +185,10 @@ int jit_sideband__read(struct jit_sideband *sideband, struct jit_recording *reco
 	}
 	if (sample_times.at && jit_cursor__take(&sample_times, sizeof(uint64_t)))
 		sideband->last_time = jit_cursor__u64(&sample_times);
+	sideband->last_time = jit_max(sideband->last_time, events.last_time);
 
 	err = err ?: jit_array__sort(&events.list, time);
 	jit_array__for_each(event, &events.list) {
-		sideband->last_time = jit_max(sideband->last_time, event->time);
 		err = err ?: replay(&sideband->processes, event);
 		if (event->type == JIT_RECORD_MMAP2)
 			free(event->mapping.name);
