@@ -5,8 +5,8 @@
 
 #include "util/jit/base/diag.h"
 #include "util/jit/commands/archive.h"
-#include "util/jit/commands/dump.h"
 #include "util/jit/commands/check.h"
+#include "util/jit/commands/dump.h"
 #include "util/jit/commands/flamegraph.h"
 #include "util/jit/commands/inject.h"
 #include "util/jit/commands/record.h"

@@ -359,7 +359,6 @@ int jitdump_file__resume(struct jitdump_file *file)
 
 void jitdump_file__forget(struct jitdump_file *file)
 {
-	jitdump_fd__close(&file->fd);
 	file->window = NULL;
 	file->used = 0;
 }

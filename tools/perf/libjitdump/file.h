@@ -71,7 +71,7 @@ int jitdump_file__trim(struct jitdump_file *file);
 int jitdump_file__finish(struct jitdump_file *file, uint64_t time);
 int jitdump_file__resume(struct jitdump_file *file);
 
-/* Lets go of the parent's dump in a forked child. */
+/* In a forked child, which has none of the mappings, once it has taken the descriptor. */
 void jitdump_file__forget(struct jitdump_file *file);
 
 #endif /* LIBJITDUMP_FILE_H */

@@ -145,6 +145,8 @@ void jitdump_process__lock(struct jitdump_process *process)
 	if (process->guard->pid)
 		return;
 	process->guard->pid = getpid();
+	process->inherited_index = process->last_index;
+	jitdump_ancestors__add(&process->ancestors, &process->file.fd, process->last_index);
 	jitdump_file__forget(&process->file);
 	jitdump_fd__close(&process->map);
 	process->map_started = false;

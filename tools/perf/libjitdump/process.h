@@ -5,8 +5,7 @@
 
 #include <pthread.h>
 
-#include "file.h"
-#include "table.h"
+#include "inherit.h"
 
 /* In a page that a forked child finds zeroed: unlocked, whatever other threads were doing. */
 struct jitdump_guard {
@@ -17,15 +16,18 @@ struct jitdump_guard {
 /* Copies share this only if they agree on the number. Raise it when any of these structs change. */
 #define JITDUMP_PROCESS_LAYOUT 1
 
+/* Set in the value of code that has moved, or has more tables than lines. */
+#define JITDUMP_NO_MORE_LINES (1ULL << 63)
+
 struct jitdump_process {
 	struct jitdump_guard *guard;
 	int cancel_state;		/* of the thread that has the lock */
 	unsigned int users;
 	bool counter;			/* which clock the dump uses */
-	/* An entry's value is the offset of its records if lines can still be added, else 0. */
-	struct jitdump_table *code;
+	struct jitdump_table *code;	/* an entry's value is the offset of its records */
 	uint32_t last_index;
 	uint32_t inherited_index;	/* loads up to this one are in another file */
+	struct jitdump_ancestors ancestors;
 	struct jitdump_file file;
 	struct jitdump_fd map;
 	bool map_started;
@@ -35,7 +37,7 @@ struct jitdump_process {
 /* Finds or makes the state, which then lasts as long as the process. NULL if out of memory. */
 struct jitdump_process *jitdump_process__get(void);
 
-/* Also holds off thread cancellation, and in a new child lets go of the parent's files. */
+/* Also holds off thread cancellation, and in a new child stops writing to the parent's files. */
 void jitdump_process__lock(struct jitdump_process *process);
 void jitdump_process__unlock(struct jitdump_process *process);
 

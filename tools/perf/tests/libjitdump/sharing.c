@@ -155,8 +155,44 @@ JIT_TEST(forks, "library: a forked child has its own dump, and only if it logs")
 	EXPECT_EQ(log_numbered(dump, 5), 0);
 	EXPECT_EQ(jitdump_close(dump), 0);
 	expect_loads(getpid(), 2, 1);
-	expect_loads(busy, 3, 1);
+	expect_loads(busy, 4, 1);
 	EXPECT(access(dump_path(idle), F_OK));
+}
+
+JIT_TEST(inherited_code, "library: a grandchild's dump has the code that it moves or unloads")
+{
+	const struct jitdump_line line = { 2, 9, 0, "a.x" };
+	const struct jitdump_code code = {
+		.struct_size = sizeof(code), .name = "f", .address = 0x1000, .size = 8,
+		.lines = &line, .nr_lines = 1,
+	};
+	struct jitdump *dump = open_dump(0, 0);
+	struct contents file;
+	pid_t child;
+
+	EXPECT(!jitdump_load(dump, &code) && !jitdump_move(dump, 0x1000, 0x2000));
+	child = fork();
+	if (!child) {
+		child = log_numbered(dump, 1) ? -1 : fork();
+		if (child)
+			_exit(wait_for(child));
+		_exit(jitdump_move(dump, 0x2000, 0x3000) || jitdump_unload(dump, numbered_address(1)) ||
+		      link(dump_path(getpid()), jit_test__path("kept")));
+	}
+	EXPECT_EQ(wait_for(child), 0);
+	jitdump_close(dump);
+	file = read_dump(jit_test__path("kept"));
+	if (EXPECT_EQ(file.count, 6)) {
+		const struct record *table = file.records, *load = table + 1, *move = table + 2;
+
+		EXPECT(u64_at(table->body, 0) == 0x2000 && u64_at(table->body, 16) == 0x2002);
+		EXPECT_EQ(u64_at(table->body, 32 + sizeof("a.x")), 0x2008);
+		EXPECT_EQ(u32_at(load->body, 0), u32_at(file.bytes, 20));
+		EXPECT_EQ(u64_at(load->body, 16), 0x2000);
+		EXPECT_EQ(u64_at(move->body, 40), u64_at(load->body, 32));
+		EXPECT_STR(file.records[4].body + 40, "numbered1");
+	}
+	free_contents(&file);
 }
 
 static void *log_a_lot(void *dump)

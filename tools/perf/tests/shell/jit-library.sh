@@ -2,9 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # libjitdump and libopagent through real perf, injected both by our engine and by stock perf.
 
-# perf 6.1 takes any file whose path begins with /tmp/perf- for a map.
-TMPDIR=${TMPDIR:-/var/tmp}
-
 # shellcheck source=lib/harness.sh
 . "$(dirname "$0")/lib/harness.sh"
 
@@ -23,7 +20,6 @@ choose() {
 		PERF=$BUILD/perf-stock
 		[[ -x $PERF ]] || skip "run: make perf-stock"
 	fi
-	[[ $injector != engine || -x $PERF_JIT ]] || skip "perf-jit is not built"
 	need_recording
 }
 
@@ -95,7 +91,7 @@ opagent() {
 stacks() {
 	need_machine x86_64
 	choose "$1"
-	record -F 499 --call-graph dwarf,4096 -- "$BUILD/library-tables"
+	record -F 499 --call-graph dwarf,4096 -- "$BUILD/library-tables" "${@:2}"
 	inject
 	"$PERF" script -i out.data -F ip,sym --no-inline |
 		awk -v RS= '$2 == "outer" { print $4 }' | sort -u >callers.txt
@@ -160,6 +156,7 @@ for by in engine stock stock-built; do
 	check "unwinding data and inlined calls ($by)" stacks "$by"
 	check "perf attaches later, and the program is killed ($by)" attach_and_kill "$by"
 done
+check "code that a forked child moves keeps its name and tables" stacks engine fork
 check "libjitdump exports its header and needs only libc" \
 	exports libjitdump.so.1 jitdump.h LIBJITDUMP_1.0
 check "libopagent exports its header and needs only libc" \

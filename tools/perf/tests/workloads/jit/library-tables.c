@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Logs an x86-64 function that has an inlined call and no frame pointer, and runs it until it is
- * done or, with the argument "forever", killed.
+ * Logs an x86-64 function that has an inlined call and no frame pointer, and runs it. With the
+ * argument "forever" it does so until it is killed; with "fork", a child moves it and runs it.
  */
 #include <err.h>
 #include <jitdump.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* sub $40,%rsp; 1: dec %edi; jnz 1b; add $40,%rsp; ret */
 static const char bytes[] = "\x48\x83\xec\x28\xff\xcf\x75\xfc\x48\x83\xc4\x28\xc3";
@@ -39,6 +41,7 @@ static const struct jitdump_range ranges[] = {
 
 int main(int argc, char **argv)
 {
+	const char *mode = argc > 1 ? argv[1] : "";
 	char *memory = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	const struct jitdump_code code = {
@@ -51,18 +54,27 @@ int main(int argc, char **argv)
 		.positions = positions, .nr_positions = 2,
 		.ranges = ranges, .nr_ranges = 3,
 		.eh_frame = &eh_frame, .eh_frame_size = sizeof(eh_frame),
-		.room_after = 1024,
+		.room_after = strcmp(mode, "fork") ? 1024 : 0,
 	};
 	struct jitdump *dump;
 
 	eh_frame.start = code.address;
 	if (memory == MAP_FAILED || jitdump_open(&dump, NULL) || jitdump_load(dump, &code))
 		errx(1, "cannot log the code");
+	if (!strcmp(mode, "fork")) {
+		int status;
+
+		if (fork())
+			return wait(&status) < 0 || status || jitdump_close(dump);
+		memory += 2048;
+		if (jitdump_move(dump, code.address, (uintptr_t)memory))
+			errx(1, "cannot log the move");
+	}
 	memcpy(memory, bytes, code.size);
 	puts("ready");
 	fflush(stdout);
 	do {
 		((void (*)(int))memory)(200000000);
-	} while (argc > 1 && !strcmp(argv[1], "forever"));
+	} while (!strcmp(mode, "forever"));
 	return -jitdump_close(dump);
 }

@@ -117,8 +117,6 @@ static int check_load(struct jit_checker *checker, const struct jit_wire_record 
 	meet_table(checker, &checker->lines_by_addr, load);
 	meet_table(checker, &checker->inlines_by_addr, load);
 	checker->unwinding_at = 0;
-	if (!index)
-		checker->first_index = load->index;
 	return jit_array__push(&checker->code, code) ?:
 	       jit_table__set(&checker->code_by_index, load->index, index) ?:
 	       jit_table__set(&checker->code_by_addr, load->addr, index);
@@ -132,12 +130,6 @@ static struct jit_checked_code *live_code_at(struct jit_checker *checker, uint64
 	return code && code->addr == addr && !code->unloaded ? code : NULL;
 }
 
-/* A child of a libjitdump user goes on with its parent's indices, and may name its code. */
-static bool may_have_inherited(const struct jit_checker *checker, uint64_t index)
-{
-	return is_extended(checker) && (!checker->code.count || index < checker->first_index);
-}
-
 static int check_move(struct jit_checker *checker, const struct jit_wire_record *move)
 {
 	uint32_t index = jit_table__get(&checker->code_by_index, move->index);
@@ -145,8 +137,7 @@ static int check_move(struct jit_checker *checker, const struct jit_wire_record 
 
 	check_place(checker, move);
 	if (index == JIT_NONE) {
-		if (!may_have_inherited(checker, move->index))
-			flag(checker, move, "no earlier load has code index %" PRIu64, move->index);
+		flag(checker, move, "no earlier load has code index %" PRIu64, move->index);
 		return 0;
 	}
 	code = &checker->code.at[index];
@@ -166,7 +157,7 @@ static void check_unload(struct jit_checker *checker, const struct jit_wire_reco
 
 	if (code)
 		code->unloaded = true;
-	else if (!may_have_inherited(checker, 1))
+	else
 		flag(checker, unload, "no code starts at 0x%" PRIx64, unload->addr);
 }
 

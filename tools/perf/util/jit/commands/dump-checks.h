@@ -28,7 +28,7 @@ struct jit_checker {
 	struct jit_table code_by_index, code_by_addr;
 	JIT_ARRAY(struct jit_checked_table) tables;
 	struct jit_table lines_by_addr, inlines_by_addr;
-	uint64_t first_index, last_time;
+	uint64_t last_time;
 	uint64_t unwinding_at, close_at;	/* offsets of such records, or 0 */
 	bool told_of_bias;
 };

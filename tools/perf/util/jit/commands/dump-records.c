@@ -4,7 +4,7 @@
 void jit_listing__header(struct jit_listing *out, const struct jit_wire *wire)
 {
 	const struct jit_wire_header *header = &wire->header;
-	bool little = JIT_HOST_IS_LITTLE != wire->file.swap;
+	bool little = wire->file.swap != JIT_HOST_IS_LITTLE;
 	bool counter = header->flags & JIT_WIRE_ARCH_TIMESTAMP;
 
 	jit_listing__begin(out, "header");
