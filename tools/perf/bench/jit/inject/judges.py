@@ -14,7 +14,6 @@ from typing import NamedTuple
 from bench import Bench, Failed
 from workloads import Workload
 
-SYNTHETIC_WORD = re.compile(rb"\d+\.\d{9}|function_\d+|\w+\.js:\d+")
 SAMPLE = re.compile(r"^ *(\d+)\.(\d{9}): +([0-9a-f]+) (.*)$", re.MULTILINE)
 REPORT_ROW = re.compile(r"^ +[\d.]+% +(\d+) +\[\.\] (\S+)", re.MULTILINE)
 CODE_LOAD, LOAD_NAME_OFFSET = 0, 56
@@ -33,10 +32,15 @@ def script(bench: Bench, recording: Path, fields: str, *options: str) -> Path:
     return bench.log
 
 
+def telling_words(text: str) -> list[str]:
+    """Times, made-up names and FILE:LINE, but no addresses. A pattern is several times slower."""
+    return [word for word in text.replace(": ", " ").split() if "_" in word or "." in word]
+
+
 def compare_words(shown: Path, answers: Path) -> None:
-    with shown.open("rb") as text, answers.open("rb") as right:
+    with shown.open() as text, answers.open() as right:
         while lines := text.readlines(1 << 22):
-            words = b"\n".join([*SYNTHETIC_WORD.findall(b"".join(lines)), b""])
+            words = "\n".join([*telling_words("".join(lines)), ""])
             expected = right.read(len(words))
             if words != expected:
                 got, wanted = next(pair for pair in zip_longest(words.split(), expected.split())
