@@ -27,8 +27,8 @@ class Load(NamedTuple):
 
 
 def script(bench: Bench, recording: Path, fields: str, *options: str) -> Path:
-    bench.run([bench.judge, "script", "-i", recording, "--ns", "--no-demangle", "-F", fields,
-               *options])
+    bench.run([bench.judge, "script", "-i", recording, "--ns", "--no-demangle", "--no-inline",
+               "-F", fields, *options])
     return bench.log
 
 
@@ -56,8 +56,7 @@ def check_synthetic(bench: Bench, workload: Workload, stack_dumps: bool) -> None
     hide_stacks = ["-G"] if stack_dumps else []
     compare_words(script(bench, bench.output, "time,ip,sym", *hide_stacks), names)
     since = lines.read_text().split()[0]
-    compare_words(script(bench, bench.output, "time,ip,sym,srcline", "--no-inline",
-                         "--time", f"{since},"), lines)
+    compare_words(script(bench, bench.output, "time,ip,sym,srcline", "--time", f"{since},"), lines)
 
 
 def check_report(bench: Bench, workload: Workload, named: bool) -> None:

@@ -57,7 +57,8 @@ def run_rows(bench: Bench, names: list[str]) -> int:
 def main() -> int:
     names = os.environ.get("ROWS", "").replace(",", " ").split() or list(ROWS)
     rounds = os.environ.get("ROUNDS") or "5"
-    if len(sys.argv) > 1 or not set(names) <= set(ROWS) or not rounds.isdecimal() or not int(rounds):
+    understood = set(names) <= set(ROWS) and rounds.isdecimal() and int(rounds) > 0
+    if len(sys.argv) > 1 or not understood:
         print(f"{__doc__}\nThe rows are: {' '.join(ROWS)}", file=sys.stderr)
         return 2
     build = Path(os.environ.get("BUILD") or "build").resolve()

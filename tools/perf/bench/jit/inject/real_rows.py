@@ -5,7 +5,7 @@ from statistics import median
 
 import rivals
 import workloads
-from bench import Bench, Failed, find
+from bench import Bench, Command, Failed, find
 from judges import RealAnswers
 from rivals import Rival
 from table import Table, megabytes, ratio
@@ -27,9 +27,8 @@ def peers(bench: Bench, workload: Workload, answers: RealAnswers) -> dict[str, R
         found["stock"] = rivals.stock(bench, workload, lambda: answers.check(STOCK_SHARE_FORGIVEN))
     if samply := find("samply"):
         profile = bench.out / "profile.json"
-        found["samply"] = Rival("samply import",
-                                [samply, "import", "--save-only", "-o", profile, workload.recording],
-                                lambda: answers.check_profile(profile))
+        command: Command = [samply, "import", "--save-only", "-o", profile, workload.recording]
+        found["samply"] = Rival("samply import", command, lambda: answers.check_profile(profile))
     if perf := find(bench.build / "perf"):
         found["perf"] = Rival("our perf inject", rivals.inject_command(bench, perf, workload),
                               rivals.unless_seen(bench, answers.check), QUICK_REPEATS)

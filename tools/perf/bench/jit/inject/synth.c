@@ -65,7 +65,7 @@ static void *allocate(size_t count, size_t size)
 	void *items = calloc(count, size);
 
 	if (!items)
-		err(1, "cannot allocate");
+		err(1, "out of memory");
 	return items;
 }
 
@@ -89,7 +89,7 @@ static void spawn(struct process *process, uint32_t pid, const char *folder)
 	process->hot = allocate(hot_per_process, sizeof(*process->hot));
 	process->weight_sums = allocate(hot_per_process, sizeof(*process->weight_sums));
 	if (asprintf(&process->dump_path, "%s/jit-%u.dump", folder, pid) < 0)
-		err(1, "cannot allocate");
+		err(1, "out of memory");
 	synth_recording__spawn(&recording, pid, now += 1000, process->dump_path);
 	dump = synth_open(process->dump_path, "w");
 	synth_dump__header(&text, pid, now + 2);

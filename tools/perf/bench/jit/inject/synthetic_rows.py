@@ -106,7 +106,8 @@ def heap(bench: Bench, table: Table) -> None:
 
 
 def report(bench: Bench, table: Table) -> None:
-    table.heading(f"perf report: {REPORTED.functions:,} functions, {REPORTED.samples:,} samples; CPU")
+    table.heading(f"perf report: {REPORTED.functions:,} functions, "
+                  f"{REPORTED.samples:,} samples; CPU")
     workload, kept = synthetic(bench, REPORTED), bench.scratch / "reported"
     kept.mkdir()
     bench.clear()
