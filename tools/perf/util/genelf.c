@@ -135,6 +135,17 @@ static void add_unwind_sections(struct layout *layout, struct jit_elf *elf)
 	add_section(layout, ".eh_frame", header, &elf->unwind.frame);
 }
 
+/* Before code that lies in a host file is a hole, which libelf leaves alone only in a section. */
+static void add_host_section(struct layout *layout, const struct jit_elf *elf)
+{
+	uint64_t start = gelf_fsize(layout->file, ELF_T_EHDR, 1, EV_CURRENT), end = layout->end;
+
+	add_section(layout, ".host", (GElf_Shdr){
+		.sh_type = SHT_PROGBITS, .sh_offset = start, .sh_size = elf->code_start - start,
+	}, NULL);
+	layout->end = end;
+}
+
 /* Returns the index of the section that holds the names of all. */
 static size_t add_sections(struct layout *layout, struct jit_elf *elf, const struct jit_buf *note)
 {
@@ -154,6 +165,8 @@ static size_t add_sections(struct layout *layout, struct jit_elf *elf, const str
 		.sh_offset = elf->code_start,
 		.sh_size = elf->code_end - elf->code_start,
 	}, NULL);
+	if (elf->code_start > SMALLEST_HOLE)
+		add_host_section(layout, elf);
 	if (elf->unwind_vaddr)
 		add_unwind_sections(layout, elf);
 	add_section(layout, ".note.gnu.build-id",

@@ -112,6 +112,20 @@ JIT_TEST(cfi_after_code, "a frame meant to follow its code is rebased, as V8's a
 	EXPECT_STR(rules(&frame, false), SYNTHESISED);
 }
 
+JIT_TEST(cfi_popped, "a frame pointer that was popped is no longer looked for on the stack")
+{
+	/* As V8 describes push %rbp; mov %rsp,%rbp; mov %rbp,%rsp; pop %rbp; ret; and more code. */
+	struct jit_str program = TEXT("\x41\x0e\x10\x86\2\x43\x0d\6\x43\x0d\7\x41\x0e\x08"
+				      "\x41\x0c\6\x10");
+
+	EXPECT_STR(rules_for(V8_CIE, -16, CODE_SIZE, program),
+		   "0:rsp+8 ra-8, 1:rsp+16 fp-16 ra-8, 4:rbp+16 fp-16 ra-8, 7:rsp+16 fp-16 ra-8, "
+		   "8:rsp+8 ra-8, 9:rbp+16 fp-16 ra-8");
+	/* A slot in the red zone was never popped. */
+	EXPECT_STR(rules_for(V8_CIE, -16, CODE_SIZE, TEXT("\x45\x86\2")),
+		   "0:rsp+8 ra-8, 5:rsp+8 fp-16 ra-8");
+}
+
 JIT_TEST(cfi_shared_record, "one record serves several loads, as JITLink's does, with one CIE")
 {
 	struct jit_buf record = { 0 };

@@ -55,7 +55,7 @@ JIT_TEST(x86_frame_pointer, "x86-64 rules follow a frame pointer's prologue and 
 		   "0:" ENTRY ", 1:" PUSHED ", 5:rsp+80 fp-16 ra-8, a:" FRAMED ", f:" ENTRY);
 	/* V8's baseline code, whose frame a builtin makes; push %rax; jmp to another builtin */
 	EXPECT_STR(RULES("\xbb\x30\0\0\0\x49\xbc\1\2\3\4\5\6\0\0\xe8\1\2\3\4\x50\xe9\1\2\3\4"),
-		   "0:" ENTRY ", 14:" FRAMED);
+		   "0:" ENTRY ", 10:" FRAMED);
 }
 
 JIT_TEST(x86_frameless, "x86-64 rules follow the stack pointer where there is no frame pointer")

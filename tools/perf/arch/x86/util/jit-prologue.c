@@ -11,7 +11,8 @@
 #define GROUP1_SUB	5
 #define GROUP1_CMP	7
 
-#define V8_BASELINE_PROLOGUE_SIZE	20
+#define V8_BASELINE_CALL	15
+#define V8_BASELINE_END		20
 
 static void clobber(struct jit_insn *out, int reg)
 {
@@ -239,16 +240,22 @@ static void decode_escaped(struct jit_insn *out, const struct jit_x86_insn *in)
 	}
 }
 
-/* V8's baseline code has a builtin make its frame: mov $size,%ebx; movabs $bytecode,%r12; call. */
-static bool decode_v8_baseline(struct jit_insn *out, const uint8_t *code, uint32_t size)
+/*
+ * V8's baseline code has a builtin make its frame: mov $size,%ebx; movabs $bytecode,%r12; call.
+ * The frame counts from the call's second byte, since unwinders look up a caller at its last.
+ */
+static bool decode_v8_baseline(struct jit_insn *out, const uint8_t *code, uint32_t size,
+			       uint32_t offset)
 {
-	if (size <= V8_BASELINE_PROLOGUE_SIZE || code[0] != 0xbb || code[5] != 0x49 ||
-	    code[6] != 0xbc || code[15] != 0xe8)
+	if (offset >= V8_BASELINE_END || size <= V8_BASELINE_END || code[0] != 0xbb ||
+	    code[5] != 0x49 || code[6] != 0xbc || code[V8_BASELINE_CALL] != 0xe8)
 		return false;
-	out->size = V8_BASELINE_PROLOGUE_SIZE;
-	jit_insn__add(out, JIT_SP_ADD, -WORD);
-	jit_insn__add(out, JIT_FP_SAVE, 0);
-	jit_insn__add(out, JIT_FP_FROM_SP, 0);
+	out->size = offset ? V8_BASELINE_END - offset : V8_BASELINE_CALL + 1;
+	if (!offset) {
+		jit_insn__add(out, JIT_SP_ADD, -WORD);
+		jit_insn__add(out, JIT_FP_SAVE, 0);
+		jit_insn__add(out, JIT_FP_FROM_SP, 0);
+	}
 	return true;
 }
 
@@ -256,7 +263,7 @@ bool jit_x86_decode(const uint8_t *code, uint32_t size, uint32_t offset, struct 
 {
 	struct jit_x86_insn in;
 
-	if (!offset && decode_v8_baseline(insn, code, size))
+	if (decode_v8_baseline(insn, code, size, offset))
 		return true;
 	if (!jit_x86_insn__parse(&in, code + offset, size - offset))
 		return false;

@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "eh_frame.h"
+#include "program.h"
 #include "rules.h"
 
 #define ADDRESS_ENCODING	(DW_EH_PE_pcrel | DW_EH_PE_sdata4)
@@ -107,10 +108,11 @@ static bool add_from_producer(struct jit_eh_frame *eh, const struct jit_cfi_code
 	for (size_t i = jit_producer_cfi__first(cfi, start);
 	     i < cfi->fdes.count && cfi->fdes.at[i].start - start < code->size; i++) {
 		const struct jit_fde *fde = &cfi->fdes.at[i];
+		const struct jit_cie *cie = &cfi->cies.at[fde->cie];
 		uint64_t offset = fde->start - start;
 
-		add_fde(eh, &cfi->cies.at[fde->cie], code->vaddr + offset,
-			jit_min(fde->size, code->size - offset), fde->program);
+		add_fde(eh, cie, code->vaddr + offset, jit_min(fde->size, code->size - offset),
+			jit_cfa_program__mend(fde->program, cie, eh->arch, &eh->scratch));
 	}
 	return eh->entries.count > before;
 }

@@ -132,24 +132,122 @@ static bool expression_is_sound(struct jit_cursor in)
 	return jit_cursor__ok(&in) && !memchr(is_target, true, in.end - start);
 }
 
+/* Steps over an instruction. Returns whether it is sound. */
+static bool skip_instruction(struct jit_cursor *program)
+{
+	const char *operand = cfa_operands(jit_cursor__u8(program));
+
+	for (; operand && *operand; operand++) {
+		uint64_t size;
+
+		if (*operand != 'e') {
+			skip_number(program, *operand);
+			continue;
+		}
+		size = jit_cursor__uleb(program);
+		if (!expression_is_sound(jit_cursor__items(program, size, 1)))
+			return false;
+	}
+	return operand && jit_cursor__ok(program);
+}
+
 bool jit_cfa_program__is_sound(struct jit_cursor program)
 {
 	while (jit_cursor__left(&program)) {
-		const char *operand = cfa_operands(jit_cursor__u8(&program));
-
-		if (!operand)
+		if (!skip_instruction(&program))
 			return false;
-		for (; *operand; operand++) {
-			uint64_t size;
-
-			if (*operand != 'e') {
-				skip_number(&program, *operand);
-				continue;
-			}
-			size = jit_cursor__uleb(&program);
-			if (!expression_is_sound(jit_cursor__items(&program, size, 1)))
-				return false;
-		}
 	}
 	return jit_cursor__ok(&program);
+}
+
+struct cfa_row {
+	uint64_t reg, offset;
+	uint64_t fp_slot;	/* as in DW_CFA_offset; 0 if it is not saved */
+	bool was_inside;	/* the slot has been at or above the stack pointer */
+	bool is_mended;
+};
+
+struct mender {
+	uint64_t sp, fp, word;
+	struct cfa_row rows[4];	/* the current one, over those that are remembered */
+	unsigned int depth;
+};
+
+/* Returns false for an instruction whose effect on the CFA or the frame pointer is not followed. */
+static bool run_instruction(struct mender *mender, struct jit_cursor in)
+{
+	struct cfa_row *row = &mender->rows[mender->depth];
+	uint8_t opcode = jit_cursor__u8(&in);
+
+	if (opcode == (DW_CFA_offset | mender->fp) || opcode == (DW_CFA_restore | mender->fp)) {
+		*row = (struct cfa_row){ row->reg, row->offset, jit_cursor__uleb(&in), false, false };
+	} else if (opcode == DW_CFA_def_cfa || opcode == DW_CFA_def_cfa_register) {
+		row->reg = jit_cursor__uleb(&in);
+		row->offset = opcode == DW_CFA_def_cfa ? jit_cursor__uleb(&in) : row->offset;
+	} else if (opcode == DW_CFA_def_cfa_offset) {
+		row->offset = jit_cursor__uleb(&in);
+	} else if (opcode == DW_CFA_remember_state && mender->depth + 1 < JIT_COUNT(mender->rows)) {
+		mender->rows[++mender->depth] = *row;
+	} else if (opcode == DW_CFA_restore_state && mender->depth) {
+		mender->depth--;
+	} else {
+		return opcode <= DW_CFA_advance_loc4 || (opcode & PRIMARY_OPCODE_MASK);
+	}
+	return true;
+}
+
+static void mend_row(struct mender *mender, struct jit_buf *out)
+{
+	struct cfa_row *row = &mender->rows[mender->depth];
+	bool is_below = row->reg == mender->sp && row->fp_slot > row->offset / mender->word;
+
+	row->was_inside |= !is_below;
+	if (!row->was_inside || is_below == row->is_mended)
+		return;
+	row->is_mended = is_below;
+	jit_buf__u8(out, is_below ? DW_CFA_same_value : DW_CFA_offset | mender->fp);
+	jit_buf__uleb(out, is_below ? mender->fp : row->fp_slot);
+}
+
+static bool is_advance(uint8_t opcode)
+{
+	return (opcode & PRIMARY_OPCODE_MASK) == DW_CFA_advance_loc ||
+	       (opcode >= DW_CFA_advance_loc1 && opcode <= DW_CFA_advance_loc4);
+}
+
+/* Runs @program, and with @out also copies it there. Returns whether all of it was followed. */
+static bool mend(struct mender *mender, struct jit_cursor program, struct jit_buf *out)
+{
+	while (jit_cursor__left(&program)) {
+		struct jit_cursor instruction = program;
+
+		skip_instruction(&program);
+		instruction.end = program.at;
+		if (out && is_advance(*instruction.at))
+			mend_row(mender, out);
+		if (out)
+			jit_buf__bytes(out, instruction.at, jit_cursor__left(&instruction));
+		if (!run_instruction(mender, instruction))
+			return false;
+	}
+	if (out)
+		mend_row(mender, out);
+	return true;
+}
+
+struct jit_cursor jit_cfa_program__mend(struct jit_cursor program, const struct jit_cie *cie,
+					const struct jit_arch *arch, struct jit_buf *room)
+{
+	struct mender mender = { 0 };
+
+	if (!arch || cie->data_align != -(int64_t)arch->address_size)
+		return program;
+	mender.sp = jit_arch__dwarf_number(arch, arch->sp);
+	mender.fp = jit_arch__dwarf_number(arch, arch->fp);
+	mender.word = arch->address_size;
+	room->size = 0;
+	if (!mend(&mender, cie->program, NULL) || mender.rows[0].fp_slot || mender.depth ||
+	    !mend(&mender, program, room) || room->failed)
+		return program;
+	return jit_cursor(room->data, room->size, program.swap);
 }

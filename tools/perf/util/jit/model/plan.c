@@ -39,21 +39,19 @@ static int is_same_code(struct planner *planner, const struct jit_code *a, const
 	return err ?: jit_tables__equal(&planner->tables[0], &planner->tables[1]);
 }
 
-static uint64_t base_of(const struct jit_mapping *mapping)
-{
-	return mapping->layer.start - mapping->pgoff;
-}
-
 /* V8 may also map just its builtins, near its other code. No file is loaded there. */
 static const struct jit_mapping *host_of(const struct jit_use *use, uint64_t addr)
 {
 	const struct jit_mapping *mapping = use->answer.mapping, *first;
 	struct jit_cell cell = JIT_EVERYWHERE;
+	uint64_t base;
 
-	if (!mapping || mapping->backing != JIT_BACKING_FILE ||
-	    addr - base_of(mapping) < JIT_IMAGE_CODE_AT || addr - base_of(mapping) > MAX_IMAGE_SPAN)
+	if (!mapping || mapping->backing != JIT_BACKING_FILE)
 		return NULL;
-	first = jit_process__mapping(use->process, base_of(mapping), use->first, &cell);
+	base = jit_mapping__base(mapping);
+	if (addr - base < JIT_IMAGE_CODE_AT || addr - base > MAX_IMAGE_SPAN)
+		return NULL;
+	first = jit_process__mapping(use->process, base, use->first, &cell);
 	return first && !strcmp(first->name, mapping->name) ? mapping : NULL;
 }
 
@@ -119,7 +117,7 @@ static void put(struct jit_plan *plan, struct jit_slot *slot, uint32_t image, ui
 static uint64_t first_vaddr(const struct jit_plan *plan, const struct jit_slot *slot)
 {
 	if (slot->host)
-		return slot->addr - base_of(slot->host);
+		return slot->addr - jit_mapping__base(slot->host);
 	if (plan->layout == JIT_LAYOUT_PER_FUNCTION)
 		return JIT_IMAGE_CODE_AT;
 	return slot->addr % CODE_ALIGN +
@@ -194,7 +192,7 @@ static int put_disjointly(struct planner *planner, struct jit_slot *slot)
 	uint32_t *index = &planner->open[0];
 	const struct jit_image *image = *index == JIT_NONE ? NULL : &planner->plan->images.at[*index];
 
-	if (image && image->host && slot->host && image->base == base_of(slot->host)) {
+	if (image && image->host && slot->host && image->base == jit_mapping__base(slot->host)) {
 		put(planner->plan, slot, *index, slot->addr - image->base);
 		return 0;
 	}

@@ -25,6 +25,12 @@ struct jit_mapping {
 	enum jit_backing backing;
 };
 
+/* The address of its file's first byte. */
+static inline uint64_t jit_mapping__base(const struct jit_mapping *mapping)
+{
+	return mapping->layer.start - mapping->pgoff;
+}
+
 /* Code at an address from @layer.time until @died, or until other code takes its place. */
 struct jit_placement {
 	struct jit_layer layer;
