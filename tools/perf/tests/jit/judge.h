@@ -29,6 +29,6 @@ void jit_trial__run(struct jit_trial *trial);
 void jit_trial__ask_perf(struct jit_trial *trial);
 
 #define EXPECT_SAID(trial, text) \
-	(strstr((trial)->messages, text) || EXPECT_STR((trial)->messages, "..." text "..."))
+	EXPECT_STR(strstr((trial)->messages, text) ? text : (trial)->messages, text)
 
 #endif /* JIT_TESTS_JUDGE_H */

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What images hold, as libelf and libdw read them. */
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "judge.h"
+#include "../../util/jit/model/plan.h"
+#include "../../util/jit/outputs/genelf.h"
+
+#define PID JIT_SYNTH_PID
+#define CODE JIT_SYNTH_CODE
+
+JIT_TEST(class_follows_the_dump, "an image has the class, byte order and machine of its dump")
+{
+	static const uint16_t machines[] = { EM_386, EM_ARM, EM_MIPS, EM_AARCH64, EM_S390, EM_RISCV };
+	const struct jit_wire_row row = { 0, 5, 0, jit_str("/a.c") };
+
+	for (size_t i = 0; i < 2 * JIT_COUNT(machines); i++) {
+		struct jit_synth_dump *dump;
+		struct jit_trial trial;
+		struct jit_truth *truth;
+		GElf_Ehdr header;
+		Elf *elf;
+		int fd;
+
+		jit_trial__init(&trial);
+		dump = jit_synth__spawn(&trial.synth, PID);
+		/* Only the dump is foreign, so its header is written again. */
+		dump->bytes.swap = i % 2;
+		for (size_t at = 0; dump->bytes.swap && at < 24; at += sizeof(uint32_t)) {
+			uint32_t field;
+
+			memcpy(&field, dump->bytes.data + at, sizeof(field));
+			jit_buf__set_u32(&dump->bytes, at, field);
+		}
+		jit_buf__set_u32(&dump->bytes, JIT_SYNTH_MACHINE_AT, machines[i / 2]);
+		jit_synth__mmap(&trial.synth, PID, 0x40000000, 4096, "//anon", MAP_PRIVATE);
+		jit_synth_dump__lines(dump, 0x40000010, &row, 1);
+		jit_synth_dump__load(dump, 0x40000010, 32, "f");
+		truth = jit_synth__sample(&trial.synth, PID, 0x40000014, "f");
+		truth->file = "/a.c";
+		truth->line = 5;
+		jit_trial__run(&trial);
+
+		fd = open(trial.image, O_RDONLY | O_CLOEXEC);
+		elf = elf_begin(fd, ELF_C_READ, NULL);
+		if (EXPECT(gelf_getehdr(elf, &header))) {
+			EXPECT_EQ(header.e_machine, machines[i / 2]);
+			EXPECT_EQ(header.e_ident[EI_CLASS], i / 2 < 3 ? ELFCLASS32 : ELFCLASS64);
+			EXPECT_EQ(header.e_ident[EI_DATA] == ELFDATA2LSB, JIT_HOST_IS_LITTLE != i % 2);
+		}
+		elf_end(elf);
+		close(fd);
+		jit_trial__free(&trial);
+	}
+}
+
+JIT_TEST(only_touched_code, "neighbours share a mapping, and untouched code is a hole")
+{
+	struct jit_synth_dump *dump;
+	struct jit_trial trial;
+	struct stat st;
+
+	jit_trial__init(&trial);
+	dump = jit_synth__spawn(&trial.synth, PID);
+	for (uint64_t i = 0; i < 100; i++) {
+		jit_synth_dump__load(dump, CODE + i * 0x20000, 64, "f");
+		if (i % 33 == 0)
+			jit_synth__sample(&trial.synth, PID, CODE + i * 0x20000, "f");
+	}
+	jit_trial__run(&trial);
+	EXPECT_SAID(&trial, "4 samples in JIT code, 4 named, 4 functions, 1 image\n");
+	EXPECT_EQ(trial.mmaps, 1);
+	if (EXPECT(!stat(trial.image, &st)))
+		EXPECT(st.st_blocks * 512 < st.st_size / 10);
+	jit_trial__free(&trial);
+}
+
+JIT_TEST(one_symbol_for_one_function, "code that moves or is announced twice keeps one symbol")
+{
+	struct jit_synth_dump *dump;
+	struct jit_trial trial;
+
+	jit_trial__init(&trial);
+	dump = jit_synth__spawn(&trial.synth, PID);
+	for (int i = 0; i < 2; i++) {
+		jit_synth_dump__load(dump, CODE, 64, "f");
+		jit_synth__sample(&trial.synth, PID, CODE, "f");
+	}
+	jit_synth_dump__move(dump, CODE, CODE + 4096, 64);
+	jit_synth__sample(&trial.synth, PID, CODE + 4096, "f");
+	jit_trial__run(&trial);
+	EXPECT_SAID(&trial, "3 named, 1 function, 1 image\n");
+	jit_trial__free(&trial);
+}
+
+JIT_TEST(earlier_images_stay, "injecting again reuses equal images and replaces none")
+{
+	static const char *const names[] = { "first", "second", "first" };
+	char images[JIT_COUNT(names)][PATH_MAX];
+
+	for (size_t i = 0; i < JIT_COUNT(names); i++) {
+		struct jit_trial trial;
+
+		jit_trial__init(&trial);
+		jit_synth_dump__load(jit_synth__spawn(&trial.synth, PID), CODE, 64, names[i]);
+		jit_synth__sample(&trial.synth, PID, CODE, names[i]);
+		jit_trial__run(&trial);
+		jit_path(images[i], "%s", trial.image);
+		jit_trial__free(&trial);
+	}
+	EXPECT(strcmp(images[0], images[1]));
+	EXPECT_STR(images[2], images[0]);
+}
+
+/* Appends "name:call line " for each inlined call under @die that holds @addr, outermost first. */
+static void describe_calls(struct jit_buf *out, Dwarf_Die *die, uint64_t addr)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word line = 0;
+	Dwarf_Die child;
+
+	for (int end = dwarf_child(die, &child); !end; end = dwarf_siblingof(&child, &child)) {
+		if (dwarf_haspc(&child, addr) <= 0)
+			continue;
+		if (!dwarf_formudata(dwarf_attr(&child, DW_AT_call_line, &attribute), &line))
+			jit_buf__printf(out, "%s:%u ", dwarf_diename(&child), (unsigned int)line);
+		describe_calls(out, &child, addr);
+	}
+}
+
+static void write_inlines(struct jit_synth_dump *dump)
+{
+	static const char strings[] = "outer\0mid\0leaf\0/a.c";
+	static const uint32_t rows[][2] = { { 0, 0 }, { 8, 2 }, { 16, 3 }, { 24, 4 }, { 32, JIT_NONE } };
+	/* Caller, function, file, line. The first leaf's caller comes after it. */
+	static const uint32_t positions[][4] = {
+		{ JIT_NONE, 0, 3, 10 }, { JIT_NONE, 0, 3, 11 }, { 3, 2, 3, 30 },
+		{ 0, 1, JIT_NONE, 20 }, { 1, 2, 3, 31 },
+	};
+	size_t at = jit_synth_dump__begin(dump, JIT_WIRE_INLINES);
+	struct jit_buf *out = &dump->bytes;
+
+	jit_buf__u64(out, CODE);
+	jit_buf__u64(out, JIT_COUNT(rows));
+	jit_buf__u64(out, JIT_COUNT(positions));
+	jit_buf__u64(out, 4);
+	jit_buf__bytes(out, rows, sizeof(rows));
+	for (size_t i = 0; i < JIT_COUNT(positions); i++) {
+		jit_buf__bytes(out, positions[i], 3 * sizeof(uint32_t));
+		jit_buf__zeros(out, 2 * sizeof(uint32_t));
+		jit_buf__u32(out, positions[i][3]);
+		jit_buf__u32(out, 0);
+	}
+	jit_buf__bytes(out, strings, sizeof(strings));
+	jit_synth_dump__end(dump, at);
+}
+
+JIT_TEST(inlined_calls, "inline records become nested DWARF entries with each call's line")
+{
+	static const char *const chains[] = { "", "mid:10 leaf:20 ", "mid:10 ", "leaf:11 ", "" };
+	struct jit_synth_dump *dump;
+	struct jit_trial trial;
+	struct jit_truth *truth;
+	Dwarf *dwarf;
+	int fd;
+
+	jit_trial__init(&trial);
+	dump = jit_synth__spawn(&trial.synth, PID);
+	write_inlines(dump);
+	jit_synth_dump__load(dump, CODE, 64, "outer");
+	truth = jit_synth__sample(&trial.synth, PID, CODE + 8, "outer");
+	truth->file = "/a.c";
+	truth->line = 30;
+	jit_trial__run(&trial);
+
+	fd = open(trial.image, O_RDONLY | O_CLOEXEC);
+	dwarf = dwarf_begin(fd, DWARF_C_READ);
+	for (size_t i = 0; i < JIT_COUNT(chains); i++) {
+		uint64_t addr = trial.image_offset - 8 + 8 * i;
+		struct jit_buf chain = { 0 };
+		Dwarf_Die unit;
+
+		if (EXPECT(dwarf_addrdie(dwarf, addr, &unit)))
+			describe_calls(&chain, &unit, addr);
+		EXPECT_STR((char *)chain.data ?: "", chains[i]);
+		jit_buf__free(&chain);
+	}
+	dwarf_end(dwarf);
+	close(fd);
+	jit_trial__free(&trial);
+}
+
+JIT_TEST(one_function_image, "jit_write_elf writes one function with its code and lines")
+{
+	struct {
+		uint64_t addr;
+		uint32_t line, discriminator;
+		char file[8];
+	} row = { 0x1002, 42, 3, "/one.c" };
+	int fd = open(jit_test__path("one.so"), O_CREAT | O_RDWR | O_CLOEXEC, 0600), number = 0;
+	unsigned int discriminator = 0;
+	Dwarf_Line *line = NULL;
+	char code[4] = "";
+	Dwarf_Die unit;
+	Dwarf *dwarf;
+
+	EXPECT(!jit_write_elf(fd, 0x1000, "one", "abc", 3, &row, 1, NULL, 0, 0));
+	EXPECT_EQ(pread(fd, code, 3, JIT_IMAGE_CODE_AT), 3);
+	EXPECT_STR(code, "abc");
+	dwarf = dwarf_begin(fd, DWARF_C_READ);
+	if (EXPECT(dwarf_addrdie(dwarf, JIT_IMAGE_CODE_AT, &unit)))
+		line = dwarf_getsrc_die(&unit, JIT_IMAGE_CODE_AT + 2);
+	EXPECT(!dwarf_lineno(line, &number) && !dwarf_linediscriminator(line, &discriminator));
+	EXPECT_EQ(number, 42);
+	EXPECT_EQ(discriminator, 3);
+	dwarf_end(dwarf);
+	close(fd);
+}
