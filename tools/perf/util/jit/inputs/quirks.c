@@ -9,7 +9,6 @@
 #define ELF_HEADER_BIAS 0x40
 /* Node 20 frees a script's name before it writes it, and malloc overwrites this much of it. */
 #define V8_SPOILED_BYTES 16
-#define V8_PADDING 7
 /* In @dump->scripts, for what is left of several scripts' names. */
 #define SEVERAL_SCRIPTS (JIT_NONE - 1)
 
@@ -137,33 +136,34 @@ static int repair_file(struct jit_dump *dump, struct jit_str own, struct jit_str
 	return 0;
 }
 
-/* Whether @rows, just after a NUL, is where a row of the code at @base starts, or the end. */
-static bool starts_row(struct jit_cursor rows, uint64_t base, uint32_t size, bool is_end)
+static bool starts_row(struct jit_cursor rows, uint64_t base)
 {
-	if (is_end)
-		return jit_cursor__left(&rows) <= V8_PADDING;
-	return jit_cursor__u64(&rows) - base <= jit_max(size, 1 << 20) && jit_cursor__ok(&rows);
+	return jit_cursor__u64(&rows) - base <= JIT_MAX_CODE_SIZE && jit_cursor__ok(&rows);
 }
 
 /* A spoiled name holds NULs, so it only ends at one that the next row follows. */
-static struct jit_str read_v8_file(struct jit_cursor *rows, uint64_t base, uint32_t size,
-				   size_t likely_size, bool is_last)
+static struct jit_str read_v8_file(struct jit_cursor *rows, uint64_t base)
 {
-	struct jit_cursor likely = *rows;
 	struct jit_str file = jit_cursor__string(rows);
 
-	if (file.size >= V8_SPOILED_BYTES)
-		return file;
-	/* In the last row padding may follow, so only the size of the row before can tell. */
-	if (is_last && jit_cursor__take(&likely, likely_size) && !jit_cursor__u8(&likely) &&
-	    jit_cursor__ok(&likely) && starts_row(likely, base, size, true) &&
-	    likely_size > file.size && likely.at[-2]) {
-		*rows = likely;
-		return (struct jit_str){ file.data, likely_size };
-	}
-	while (file.size < V8_SPOILED_BYTES && jit_cursor__ok(rows) &&
-	       !starts_row(*rows, base, size, is_last))
+	while (file.size < V8_SPOILED_BYTES && jit_cursor__ok(rows) && !starts_row(*rows, base))
 		file.size += 1 + jit_cursor__string(rows).size;
+	return file;
+}
+
+/* Only zeros follow the last one. A short one may end in zeros too, but so did the @previous. */
+static struct jit_str read_last_v8_file(struct jit_cursor *rows, size_t previous)
+{
+	struct jit_str file = { (const char *)rows->at, jit_cursor__left(rows) };
+	size_t room = file.size;
+
+	while (file.size && !file.data[file.size - 1])
+		file.size--;
+	if (file.size == room)
+		jit_cursor__fail(rows);
+	if (file.size < sizeof(uint64_t) && file.size < previous && previous < room &&
+	    previous <= V8_SPOILED_BYTES)
+		file.size = previous;
 	return file;
 }
 
@@ -199,8 +199,8 @@ int jit_quirks__v8_lines(struct jit_dump *dump, const struct jit_code *code,
 
 		row.line = jit_cursor__u32(in);
 		row.column = jit_cursor__u32(in);
-		row.file = read_v8_file(in, base, code->size, spoiled ? last.size : own.size,
-					i + 1 == record->nr_rows);
+		row.file = i + 1 < record->nr_rows ? read_v8_file(in, base) :
+			   read_last_v8_file(in, spoiled ? last.size : 0);
 		if (!jit_cursor__ok(in))
 			return -EINVAL;
 		if (jit_str__equal(row.file, jit_str("\xff")))
