@@ -86,11 +86,21 @@ int jit_elf__add(struct jit_elf *elf, const struct jit_function *function)
 	return err;
 }
 
+/* Out of memory, libelf 0.188 returns a section without a header, and only its error tells. */
+static Elf_Scn *new_section(Elf *file)
+{
+	Elf_Scn *section;
+
+	elf_errno();
+	section = elf_newscn(file);
+	return elf_errno() ? NULL : section;
+}
+
 /* Adds a section after the last, or with no @content where @header says. Returns its index. */
 static size_t add_section(struct layout *layout, const char *name, GElf_Shdr header,
 			  const struct jit_buf *content)
 {
-	Elf_Scn *section = elf_newscn(layout->file);
+	Elf_Scn *section = layout->failed ? NULL : new_section(layout->file);
 	Elf_Data *data = section && content ? elf_newdata(section) : NULL;
 
 	header.sh_name = layout->names.size;
