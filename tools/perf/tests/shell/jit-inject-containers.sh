@@ -23,9 +23,10 @@ await() {
 	fail "$1 did not appear"
 }
 
-# while_it_lives NODE_FLAG: its files are in a /tmp that only it can see.
+# while_it_lives NODE_FLAG: its files are in a /tmp that only it can see. V8 holds 2 MB of
+# its dump back, which two workers push out by logging the builtins again.
 while_it_lives() {
-	local container recorder
+	local container
 	need_containers
 	mkfifo go
 	# shellcheck disable=SC2016
@@ -34,19 +35,18 @@ while_it_lives() {
 			fs.writeFileSync(\"/proc/self/fd/4/up\", \"\");
 			fs.readFileSync(\"/proc/self/fd/4/go\");
 			require(\"/tmp/hot-line.js\");
-			fs.writeFileSync(\"/proc/self/fd/4/done\", \"\");
-			setTimeout(() => {}, 100000)"' bash "$1" "$HOT_JS" &
+			const worker = next => new worker_threads.Worker(\"\", { eval: true }).on(\"exit\", next);
+			worker(() => worker(() => fs.writeFileSync(\"/proc/self/fd/4/done\", \"\")));
+			setTimeout(() => {}, 600000)"' bash "$1" "$HOT_JS" &
 	container=$!
 	# shellcheck disable=SC2064 # the variable is local
 	trap "kill -9 $container" EXIT
 	await up
 	# shellcheck disable=SC2016
-	record -p "$(pgrep -P "$container")" -- bash -c 'echo >go; until [[ -e done ]]; do sleep 0.1; done' &
-	recorder=$!
-	wait "$recorder"
+	record -p "$(pgrep -P "$container")" -- bash -c 'echo >go; until [[ -e done ]]; do sleep 0.1; done'
 	inject -v -i perf.data -o out.data 2>said
 	expect_match said "functions in /proc/[0-9]+/root/tmp/$2"
-	"$PERF" script -G -F ip,sym,dso -i out.data >names
+	"$PERF" script --no-inline -G -F ip,sym,dso -i out.data >names
 	expect_at_least "samples in hotLine" "$(grep -c 'hotLine .*/jit-.*\.so)' names)" 200
 }
 

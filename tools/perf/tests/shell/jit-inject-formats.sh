@@ -28,10 +28,10 @@ tracepoint() {
 	same_but_named -e "$TRACEPOINT"
 	inject -i perf.data -o - >piped.data
 	inject -i - -o back.data <piped.data
-	"$PERF" script -i perf.data -F trace:time,trace -F sw: >wanted
+	"$PERF" script --no-inline -i perf.data -F trace:time,trace -F sw: >wanted
 	expect_match wanted 'prot: '
 	for file in out.data piped.data back.data; do
-		"$PERF" script -i "$file" -F trace:time,trace -F sw: | diff wanted -
+		"$PERF" script --no-inline -i "$file" -F trace:time,trace -F sw: | diff wanted -
 	done
 }
 
@@ -45,7 +45,7 @@ pipes() {
 
 	inject -i - -o file.data <raw.data
 	expect_hot_function file.data
-	"$PERF" report --header-only -i file.data >header
+	"$PERF" report --no-inline --header-only -i file.data >header
 	expect_match header '^# hostname'
 	expect_match header 'name = cpu-clock'
 	"$PERF" buildid-list -i file.data >ids
@@ -83,7 +83,7 @@ killed_recorder() {
 	need node
 	need_recording
 	# shellcheck disable=SC2016 # the inner shell's parent is perf
-	record -m 8 "$@" -- sh -c '"$@"; kill -9 $PPID' sh "${NODE[@]}" 80000 || true
+	record -m 8 "$@" -- sh -c '"$@"; kill -9 $PPID' sh "${NODE[@]}" 12000 || true
 	inject -i perf.data -o out.data 2>said
 	expect_match said 'perf.data was not finished'
 	expect_hot_function out.data

@@ -18,26 +18,17 @@ names_lines_and_source() {
 	expect_hot_function out.data
 	expect_nothing_lost perf.data out.data
 
-	"$PERF" report -i out.data --stdio --no-children -g none --sort sym | grep -m1 % >top
+	"$PERF" report --no-inline -i out.data --stdio --no-children -g none --sort sym | grep -m1 % >top
 	expect_match top 'JS:\*hotLine'
-	"$PERF" report -i out.data --stdio --no-children -g none --sort srcline \
-		--dsos "$(basename "$(hot_image)")" | grep -m1 % >top
+	# Without node's own file, perf does not spend minutes on its lines.
+	mkdir -p "root$PWD"
+	cp -r out.data.jit "root$PWD"
+	"$PERF" report --no-inline -i out.data --stdio --no-children -g none --sort srcline \
+		--symfs root | grep -m1 % >top
 	expect_match top " hot-line.js:$HOT_LINE\\b"
-	"$PERF" annotate -i out.data --stdio -s "$(hot_symbol)" >annotated
+	"$PERF" annotate -i out.data --stdio -s "$(grep -m1 -o 'JS:\*hotLine [^(]*[0-9]' names)" >annotated
 	expect_match annotated '0x7ffff000.*// HOT'
 	expect_match annotated 'idiv'
-}
-
-hot_sample() {
-	grep 'JS:\*hotLine' names | sed 's/^ *[0-9a-f]* //' | sort | uniq -c | sort -rn | sed -n 1p
-}
-
-hot_image() {
-	hot_sample | sed 's/.*(\(.*\))$/\1/'
-}
-
-hot_symbol() {
-	hot_sample | sed 's/^ *[0-9]* //; s/ (.*//'
 }
 
 readers_agree() {

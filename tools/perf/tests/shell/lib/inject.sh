@@ -21,14 +21,14 @@ inject() {
 
 # expect_hot_function FILE: at least 200 samples, and no JIT sample without a name.
 expect_hot_function() {
-	"$PERF" script -G -F ip,sym,dso -i "$1" >names
+	"$PERF" script --no-inline -G -F ip,sym,dso -i "$1" >names
 	expect_at_least "samples in hotLine" "$(grep -c 'JS:\*hotLine .*/jit.*\.so)' names)" 200
 	expect_no_match names '\[unknown\] \((.*/jit[^/]*\.so|/tmp/perf-.*map)\)'
 }
 
 # The records of a recording, a line for each kind with its count, but for mappings.
 records_of() {
-	"$PERF" report --stats -i "$1" | awk '/^Aggregated/ { on = 1; next } /stats:/ { on = 0 }
+	"$PERF" report --no-inline --stats -i "$1" | awk '/^Aggregated/ { on = 1; next } /stats:/ { on = 0 }
 		on && $1 != "TOTAL" && $1 != "MMAP2" { print $1, $3 }'
 }
 
@@ -38,10 +38,10 @@ expect_nothing_lost() {
 	for side in 1 2; do
 		file=${!side}
 		records_of "$file" >"records.$side"
-		"$PERF" script -G -F pid,tid,time,event,period --ns -i "$file" >"samples.$side"
-		"$PERF" report --header-only -I -i "$file" |
+		"$PERF" script --no-inline -G -F pid,tid,time,event,period --ns -i "$file" >"samples.$side"
+		"$PERF" report --no-inline --header-only -I -i "$file" |
 			grep -vE 'captured on|data (offset|size)|feat offset|features:' >"header.$side"
-		"$PERF" script --show-mmap-events -G -F pid -i "$file" | grep MMAP | sort >"maps.$side"
+		"$PERF" script --no-inline --show-mmap-events -G -F pid -i "$file" | grep MMAP | sort >"maps.$side"
 	done
 	expect_match records.1 '^FINISHED_ROUND'
 	diff records.1 records.2

@@ -8,5 +8,5 @@ function hotLine(x, d) {
 }
 
 let x = 1;
-for (let round = 0; round < Number(process.argv[2] || 40000); round++)
+for (let round = 0; round < Number(process.argv[2] || 6000); round++)
 	x = hotLine(x, 1000003 + (round & 63));
