@@ -150,8 +150,8 @@ static bool all_zeros(struct jit_cursor in)
 }
 
 /* Returns the rest of the file from @offset. */
-static struct jit_cursor read_prefix(const struct jit_wire *wire, uint64_t offset,
-				     struct jit_wire_record *record)
+static inline struct jit_cursor read_prefix(const struct jit_wire *wire, uint64_t offset,
+					    struct jit_wire_record *record)
 {
 	struct jit_cursor rest = wire->file, in;
 
@@ -180,6 +180,7 @@ bool jit_wire__next(struct jit_wire *wire, struct jit_wire_record *record)
 			return fail(wire, "has a record of an impossible size");
 		return fail(wire, "ends inside a record");
 	}
+	jit_cursor__prefetch(&rest, record->size);
 	wire->fault = read_body(record);
 	if (wire->fault)
 		return false;

@@ -20,11 +20,8 @@ names_lines_and_source() {
 
 	"$PERF" report --no-inline -i out.data --stdio --no-children -g none --sort sym | grep -m1 % >top
 	expect_match top 'JS:\*hotLine'
-	# Without node's own file, perf does not spend minutes on its lines.
-	mkdir -p "root$PWD"
-	cp -r out.data.jit "root$PWD"
-	"$PERF" report --no-inline -i out.data --stdio --no-children -g none --sort srcline \
-		--symfs root | grep -m1 % >top
+	PATH=$(quick_addr2line):$PATH "$PERF" report --no-inline -i out.data --stdio --no-children \
+		-g none --sort srcline | grep -m1 % >top
 	expect_match top " hot-line.js:$HOT_LINE\\b"
 	"$PERF" annotate -i out.data --stdio -s "$(grep -m1 -o 'JS:\*hotLine [^(]*[0-9]' names)" >annotated
 	expect_match annotated '0x7ffff000.*// HOT'

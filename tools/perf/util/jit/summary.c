@@ -57,6 +57,7 @@ void jit_summary__print(const struct jit_analysis *analysis, const struct jit_us
 			const struct jit_plan *plan, struct jit_diag *diag)
 {
 	struct jit_tally total = { 0 }, tally = { 0 };
+	bool has_callers = plan->slots.count && !usage->took_all;
 
 	for (uint32_t i = 0; i < usage->uses.count; i++) {
 		const struct jit_use *use = &usage->uses.at[i];
@@ -69,7 +70,8 @@ void jit_summary__print(const struct jit_analysis *analysis, const struct jit_us
 		}
 	}
 	warn_of_inputs(analysis, &total, diag);
-	jit_diag__say(diag, "%" PRIu64 " sample%s in JIT code, %" PRIu64 " named, %u function%s, %u image%s",
+	jit_diag__say(diag, "%" PRIu64 " sample%s in JIT code, %" PRIu64 " named, %u function%s, %u image%s%s",
 		      total.in_jit_code, plural(total.in_jit_code), total.named, plan->slots.count,
-		      plural(plan->slots.count), plan->images.count, plural(plan->images.count));
+		      plural(plan->slots.count), plan->images.count, plural(plan->images.count),
+		      !total.in_jit_code && has_callers ? "; JIT code is only among the callers" : "");
 }

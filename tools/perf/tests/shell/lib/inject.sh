@@ -19,6 +19,18 @@ inject() {
 	"$PERF_JIT" inject "$@"
 }
 
+# Prints a folder with an addr2line that reads only images: node's own lines take it minutes.
+quick_addr2line() {
+	mkdir -p "$HOME/bin"
+	cat >"$HOME/bin/addr2line" <<-END
+		#!/bin/bash
+		readelf -SW "\$2" 2>&1 | grep -q '\.dynamic' && set -- -e /bin/true "\${@:3}"
+		exec $(command -v addr2line) "\$@"
+	END
+	chmod +x "$HOME/bin/addr2line"
+	echo "$HOME/bin"
+}
+
 # expect_hot_function FILE: at least 200 samples, and no JIT sample without a name.
 expect_hot_function() {
 	"$PERF" script --no-inline -G -F ip,sym,dso -i "$1" >names

@@ -37,6 +37,18 @@ static inline void jit_cursor__fail(struct jit_cursor *in)
 	in->failed = true;
 }
 
+/*
+ * A walk from record to record waits for memory at each step, unless it is fetched ahead. Fetches
+ * as much as the last step, of @size bytes, has passed.
+ */
+static inline void jit_cursor__prefetch(const struct jit_cursor *in, size_t size)
+{
+	const size_t distance = 2048, line = 64, most = 512;
+
+	for (size_t at = 0; at <= jit_min(size, most); at += line)
+		__builtin_prefetch((const void *)((uintptr_t)in->at + distance + at));
+}
+
 /* Steps over @size bytes. Returns where they start, or NULL. */
 static inline const uint8_t *jit_cursor__take(struct jit_cursor *in, uint64_t size)
 {

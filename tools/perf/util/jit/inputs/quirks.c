@@ -182,7 +182,7 @@ int jit_quirks__v8_lines(struct jit_dump *dump, const struct jit_code *code,
 			 struct jit_wire_record *record, struct jit_tables *tables)
 {
 	struct v8_name name = parse_v8_name(code);
-	struct jit_str own = script_of(code), last = own;
+	struct jit_str own = script_of(code), last = own, as_written = own;
 	uint64_t base = code->addr + dump->line_bias;
 	struct jit_cursor *in = &record->rows;
 	struct jit_row *rows = tables->rows.at;
@@ -200,14 +200,19 @@ int jit_quirks__v8_lines(struct jit_dump *dump, const struct jit_code *code,
 		row.line = jit_cursor__u32(in);
 		row.column = jit_cursor__u32(in);
 		row.file = i + 1 < record->nr_rows ? read_v8_file(in, base) :
-			   read_last_v8_file(in, spoiled ? last.size : 0);
+			   read_last_v8_file(in, spoiled ? as_written.size : 0);
 		if (!jit_cursor__ok(in))
 			return -EINVAL;
 		if (jit_str__equal(row.file, jit_str("\xff")))
 			row.file = last;
-		spoiled = is_spoiled(row.file);
-		if (spoiled && repair_file(dump, own, &row.file))
-			return -ENOMEM;
+		if (i && jit_str__equal(row.file, as_written)) {
+			row.file = last;
+		} else {
+			as_written = row.file;
+			spoiled = is_spoiled(row.file);
+			if (spoiled && repair_file(dump, own, &row.file))
+				return -ENOMEM;
+		}
 		last = row.file;
 		rows[tables->rows.count++] = row;
 

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "usage.h"
 
+#define MIN_CACHE_LINES (1 << 13)
+#define MAX_CACHE_LINES (1 << 20)
+/* A use this small is cached for all of its addresses at once. */
+#define CACHED_WHOLE (8 << JIT_USAGE_CACHE_SHIFT)
+
 /* A mapping of ours may span the gaps between code, so words that point there count as well. */
 static void mark_filter(uint8_t *filter, const struct jit_placements *placements)
 {
@@ -24,9 +29,15 @@ int jit_usage__init(struct jit_usage *usage, const struct jit_processes *all)
 {
 	/* An empty cache line points at this, which holds nothing. */
 	struct jit_use nothing = { 0 };
+	uint64_t functions = 0, lines = MIN_CACHE_LINES;
 
+	for (uint32_t i = 0; i < all->list.count; i++)
+		functions += all->list.at[i]->loaded.list.count + all->list.at[i]->listed.list.count;
+	while (lines < jit_min(functions, MAX_CACHE_LINES))
+		lines *= 2;
 	memset(usage, 0, sizeof(*usage));
-	usage->cache = calloc(JIT_USAGE_CACHE_SIZE, sizeof(*usage->cache));
+	usage->cache_mask = lines - 1;
+	usage->cache = calloc(lines, sizeof(*usage->cache));
 	usage->filter = calloc(JIT_USAGE_FILTER_SIZE, sizeof(*usage->filter));
 	if (!usage->cache || !usage->filter)
 		return -ENOMEM;
@@ -52,8 +63,9 @@ void jit_usage__free(struct jit_usage *usage)
 	jit_array__free(&usage->uses);
 }
 
-struct jit_use *jit_usage__find(struct jit_usage *usage, const struct jit_process *process,
-				uint64_t addr, uint64_t time)
+/* Returns the index of the use, or 0 after a failed allocation. */
+static uint32_t find_or_add(struct jit_usage *usage, const struct jit_process *process, uint64_t addr,
+			    uint64_t time)
 {
 	struct jit_use use = { .process = process, .first = JIT_NEVER, .slot = JIT_NONE };
 	const struct jit_cell *cell = &use.answer.cell;
@@ -66,14 +78,34 @@ struct jit_use *jit_usage__find(struct jit_usage *usage, const struct jit_proces
 		struct jit_use *known = &usage->uses.at[i];
 
 		if (known->process == process && !memcmp(&known->answer.cell, cell, sizeof(*cell)))
-			return known;
+			return i;
 	}
 
 	if (!usage->err)
 		usage->err = jit_array__push(&usage->uses, use) ?:
 			     jit_table__set(&usage->by_cell, key, usage->uses.count - 1);
 	usage->spare = use;
-	return usage->err ? &usage->spare : &usage->uses.at[usage->uses.count - 1];
+	return usage->err ? 0 : usage->uses.count - 1;
+}
+
+struct jit_use *jit_usage__find(struct jit_usage *usage, const struct jit_process *process,
+				uint64_t addr, uint64_t time)
+{
+	uint32_t index = find_or_add(usage, process, addr, time);
+	const struct jit_cell *cell = &usage->uses.at[index].answer.cell;
+	bool whole = cell->end - cell->start <= CACHED_WHOLE;
+	uint64_t line = (whole ? cell->start : addr) >> JIT_USAGE_CACHE_SHIFT;
+	uint64_t last = (whole ? cell->end - 1 : addr) >> JIT_USAGE_CACHE_SHIFT;
+
+	if (!index)
+		return &usage->spare;
+	for (; line <= last; line++) {
+		uint32_t *cached = jit_usage__cached(usage, process, line << JIT_USAGE_CACHE_SHIFT);
+
+		cached[1] = cached[0] == index ? cached[1] : cached[0];
+		cached[0] = index;
+	}
+	return &usage->uses.at[index];
 }
 
 /* Follows each address of @placement through time, for as long as it is the code there. */
@@ -108,6 +140,7 @@ static bool runs_inherited_code(const struct jit_process *process, const struct 
 
 void jit_usage__touch_all(struct jit_usage *usage, const struct jit_processes *all)
 {
+	usage->took_all = true;
 	for (uint32_t i = 0; i < all->list.count; i++) {
 		const struct jit_process *process = all->list.at[i], *owner = process;
 

@@ -8,8 +8,7 @@
 /* Code further apart than this goes into separate images. */
 #define JIT_IMAGE_GAP (16 << 20)
 
-#define JIT_USAGE_CACHE_SIZE (1 << 16)
-#define JIT_USAGE_CACHE_SHIFT 7
+#define JIT_USAGE_CACHE_SHIFT 8
 #define JIT_USAGE_FILTER_SIZE (1 << 16)
 #define JIT_USAGE_FILTER_SHIFT 16
 
@@ -26,17 +25,28 @@ struct jit_use {
 struct jit_usage {
 	JIT_ARRAY(struct jit_use) uses;
 	struct jit_table by_cell;
-	uint32_t *cache;	/* by process and address: the use that was last found there */
+	uint32_t (*cache)[2];	/* by process and address: the two uses that were last found there */
+	uint64_t cache_mask;
 	uint8_t *filter;	/* by address: whether any process has code near it */
 	struct jit_use spare;	/* stands in after a failed allocation */
+	bool took_all;
 	int err;
 };
 
 int jit_usage__init(struct jit_usage *usage, const struct jit_processes *all);
 void jit_usage__free(struct jit_usage *usage);
 
+/* Finds or makes the use, and caches it. */
 struct jit_use *jit_usage__find(struct jit_usage *usage, const struct jit_process *process,
 				uint64_t addr, uint64_t time);
+
+static inline uint32_t *jit_usage__cached(const struct jit_usage *usage,
+					  const struct jit_process *process, uint64_t addr)
+{
+	uint64_t line = (addr >> JIT_USAGE_CACHE_SHIFT) + process->number * 0x9e3779b1ULL;
+
+	return usage->cache[line & usage->cache_mask];
+}
 
 static inline bool jit_use__holds(const struct jit_use *use, const struct jit_process *process,
 				  uint64_t addr, uint64_t time)
@@ -52,15 +62,16 @@ static inline struct jit_use *jit_usage__touch(struct jit_usage *usage,
 					       const struct jit_process *process, uint64_t addr,
 					       uint64_t time)
 {
-	uint64_t line = (addr >> JIT_USAGE_CACHE_SHIFT) + process->number * 0x9e3779b1ULL;
-	uint32_t *cached = &usage->cache[line % JIT_USAGE_CACHE_SIZE];
-	struct jit_use *use = &usage->uses.at[*cached];
+	const uint32_t *cached = jit_usage__cached(usage, process, addr);
+	struct jit_use *use = &usage->uses.at[cached[0]];
 
-	if (!jit_use__holds(use, process, addr, time)) {
-		use = jit_usage__find(usage, process, addr, time);
-		*cached = usage->err ? 0 : use - usage->uses.at;
+	if (__builtin_expect(!jit_use__holds(use, process, addr, time), 0)) {
+		use = &usage->uses.at[cached[1]];
+		if (!jit_use__holds(use, process, addr, time))
+			use = jit_usage__find(usage, process, addr, time);
 	}
-	use->first = jit_min(use->first, time);
+	if (time < use->first)
+		use->first = time;
 	return use;
 }
 

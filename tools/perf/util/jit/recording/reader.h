@@ -67,16 +67,22 @@ static inline uint64_t jit_reader__position(const struct jit_reader *reader, con
  */
 static inline bool jit_reader__next(struct jit_reader *reader, struct jit_record *record)
 {
-	const uint8_t *at = reader->in.at;
+	struct jit_cursor in = { reader->in.at, reader->in.end, reader->in.swap, false };
+	struct jit_record other;
 
-	if (at < reader->plain_end && jit_record__read(record, &reader->in) &&
+	if (in.at < reader->plain_end && jit_record__read(record, &in) &&
 	    record->type < JIT_RECORD_ATTR) {
-		record->start = jit_reader__position(reader, at);
-		record->end = jit_reader__position(reader, reader->in.at);
+		jit_cursor__prefetch(&in, 0);
+		record->start = jit_reader__position(reader, reader->in.at);
+		record->end = jit_reader__position(reader, in.at);
+		reader->in.at = in.at;
 		return true;
 	}
-	reader->in.at = at;
-	return jit_reader__next_slowly(reader, record);
+	/* Through a copy, so that the caller's record can live in registers. */
+	if (!jit_reader__next_slowly(reader, &other))
+		return false;
+	*record = other;
+	return true;
 }
 
 #endif /* JIT_RECORDING_READER_H */

@@ -25,6 +25,35 @@ struct jit_sample {
 bool jit_sample__read(struct jit_sample *sample, const struct jit_recording *recording,
 		      const struct jit_record *record);
 
+/* The usual sample: of the only event, with an ip, a pid and a time, and at most a callchain. */
+static inline bool jit_recording__has_plain_samples(const struct jit_recording *recording)
+{
+	const uint64_t needed = JIT_SAMPLE_IP | JIT_SAMPLE_TID | JIT_SAMPLE_TIME;
+	const uint64_t optional = JIT_SAMPLE_ID | JIT_SAMPLE_CPU | JIT_SAMPLE_PERIOD |
+				  JIT_SAMPLE_CALLCHAIN;
+
+	return recording->attrs.count == 1 && recording->timed && !recording->swap &&
+	       (recording->attrs.at->sample_type & ~optional) == needed;
+}
+
+/* jit_sample__read() for such a recording's SAMPLE, inline. Sets only the fields that it has. */
+static inline bool jit_sample__read_plain(struct jit_sample *sample, uint64_t type,
+					  const struct jit_record *record)
+{
+	struct jit_cursor in = { record->body.at, record->body.end, false, false };
+	size_t skipped = !!(type & JIT_SAMPLE_ID) + !!(type & JIT_SAMPLE_CPU) +
+			 !!(type & JIT_SAMPLE_PERIOD);
+
+	sample->ip = jit_cursor__u64(&in);
+	sample->pid = jit_cursor__u32(&in);
+	sample->tid = jit_cursor__u32(&in);
+	sample->time = jit_cursor__u64(&in);
+	jit_cursor__take(&in, skipped * sizeof(uint64_t));
+	sample->callchain = jit_cursor__items(&in, type & JIT_SAMPLE_CALLCHAIN ? jit_cursor__u64(&in) : 0,
+					      sizeof(uint64_t));
+	return jit_cursor__ok(&in);
+}
+
 /* Whether jit_sample__read() sees all that samples of this event can hold. */
 bool jit_attr__is_understood(const struct jit_attr *attr);
 

@@ -10,6 +10,10 @@
 
 struct toucher {
 	struct jit_usage *usage;
+	const struct jit_processes *all;
+	uint64_t unreadable;
+
+	/* Of the current sample. */
 	const struct jit_process *process;
 	uint64_t time;
 };
@@ -53,52 +57,66 @@ static void touch_stack(const struct toucher *toucher, struct jit_cursor in, uin
 	touch_words(toucher, in);
 }
 
-static void touch_sample(const struct toucher *toucher, const struct jit_sample *sample,
-			 bool in_user_code)
+/* Touches the ip and the callchain. Returns false if the sample is of no process of ours. */
+static inline __attribute__((always_inline))
+bool touch_frames(struct toucher *toucher, const struct jit_sample *sample, uint16_t misc)
 {
-	struct jit_cursor chain = sample->callchain, branches = sample->branches;
+	const struct jit_process *process = toucher->process;
+	struct jit_cursor chain = sample->callchain;
+	struct jit_usage *usage = toucher->usage;
+	unsigned int mode = misc & JIT_MISC_CPUMODE;
+	uint64_t time = toucher->time = sample->time;
 
-	if (in_user_code)
-		jit_usage__touch(toucher->usage, toucher->process, sample->ip, toucher->time)->samples++;
+	if (!process || process->pid != sample->pid || time < process->started ||
+	    time >= process->replaced)
+		process = toucher->process = jit_processes__find(toucher->all, sample->pid, time);
+	if (!process || mode == JIT_MISC_GUEST_KERNEL || mode == JIT_MISC_GUEST_USER)
+		return false;
+
+	if (mode == JIT_MISC_USER && sample->ip)
+		jit_usage__touch(usage, process, sample->ip, time)->samples++;
 	while (jit_cursor__left(&chain)) {
 		uint64_t addr = jit_cursor__u64(&chain);
 
-		if (addr != sample->ip && addr < JIT_CONTEXT_FIRST &&
-		    jit_usage__may_be_code(toucher->usage, addr))
-			jit_usage__touch(toucher->usage, toucher->process, addr, toucher->time);
+		if (addr != sample->ip && addr < JIT_CONTEXT_FIRST && jit_usage__may_be_code(usage, addr))
+			jit_usage__touch(usage, process, addr, time);
 	}
-	while (jit_cursor__left(&branches)) {
-		touch_word(toucher, jit_cursor__u64(&branches));
-		touch_word(toucher, jit_cursor__u64(&branches));
-		jit_cursor__u64(&branches);
-	}
-	if (sample->addr)
-		touch_word(toucher, sample->addr);
-	touch_words(toucher, sample->user_regs);
-	touch_words(toucher, sample->intr_regs);
-	if (jit_cursor__left(&sample->stack))
-		touch_stack(toucher, sample->stack, sample->user_abi);
+	return true;
 }
 
-static void scan_sample(struct toucher *toucher, const struct jit_processes *all,
-			const struct jit_sample *sample, const struct jit_record *record)
+/* Returns the time of the sample. @record is a copy so that the caller's can live in registers. */
+static uint64_t scan_sample(struct toucher *toucher, const struct jit_recording *recording,
+			    struct jit_record record)
 {
-	const struct jit_process *process = toucher->process;
-	unsigned int mode = record->misc & JIT_MISC_CPUMODE;
+	struct jit_sample sample;
 
-	if (!process || process->pid != sample->pid || sample->time < process->started ||
-	    sample->time >= process->replaced)
-		toucher->process = jit_processes__find(all, sample->pid, sample->time);
-	toucher->time = sample->time;
-	if (toucher->process && mode != JIT_MISC_GUEST_KERNEL && mode != JIT_MISC_GUEST_USER)
-		touch_sample(toucher, sample, mode == JIT_MISC_USER && sample->ip);
+	toucher->unreadable += !jit_sample__read(&sample, recording, &record);
+	if (!touch_frames(toucher, &sample, record.misc))
+		return sample.time;
+	while (jit_cursor__left(&sample.branches)) {
+		touch_word(toucher, jit_cursor__u64(&sample.branches));
+		touch_word(toucher, jit_cursor__u64(&sample.branches));
+		jit_cursor__u64(&sample.branches);
+	}
+	if (sample.addr)
+		touch_word(toucher, sample.addr);
+	touch_words(toucher, sample.user_regs);
+	touch_words(toucher, sample.intr_regs);
+	touch_stack(toucher, sample.stack, sample.user_abi);
+	return sample.time;
+}
+
+static uint64_t time_of(struct jit_record record, const struct jit_recording *recording)
+{
+	return jit_record__time(&record, recording);
 }
 
 int jit_recording__scan(struct jit_recording *recording, const struct jit_processes *all,
 			struct jit_usage *usage, struct jit_rounds *rounds, struct jit_diag *diag)
 {
-	struct toucher toucher = { .usage = usage };
-	uint64_t unreadable = 0;
+	struct toucher toucher = { .usage = usage, .all = all };
+	bool plain = jit_recording__has_plain_samples(recording);
+	uint64_t type = recording->attrs.at->sample_type;
 	struct jit_reader reader;
 	struct jit_record record;
 	struct jit_sample sample;
@@ -107,18 +125,21 @@ int jit_recording__scan(struct jit_recording *recording, const struct jit_proces
 	jit_reader__init(&reader, recording, diag);
 	reader.task = "reading samples";
 	while (!err && jit_reader__next(&reader, &record)) {
-		if (record.type == JIT_RECORD_SAMPLE || record.type == JIT_RECORD_CALLCHAIN_DEFERRED) {
-			unreadable += !jit_sample__read(&sample, recording, &record);
+		if (record.type == JIT_RECORD_SAMPLE && plain &&
+		    jit_sample__read_plain(&sample, type, &record)) {
+			touch_frames(&toucher, &sample, record.misc);
 			jit_rounds__note(rounds, &record, sample.time);
-			scan_sample(&toucher, all, &sample, &record);
+		} else if (record.type == JIT_RECORD_SAMPLE ||
+			   record.type == JIT_RECORD_CALLCHAIN_DEFERRED) {
+			jit_rounds__note(rounds, &record, scan_sample(&toucher, recording, record));
 		} else if (record.type < JIT_RECORD_ATTR) {
-			jit_rounds__note(rounds, &record, jit_record__time(&record, recording));
+			jit_rounds__note(rounds, &record, time_of(record, recording));
 		} else if (record.type == JIT_RECORD_FINISHED_ROUND) {
 			err = jit_rounds__close(rounds);
 		}
 	}
-	if (unreadable)
+	if (toucher.unreadable)
 		jit_diag__warn(diag, "%" PRIu64 " samples of %s are too short or of no known event; they are copied, but may stay unnamed",
-			       unreadable, recording->path);
+			       toucher.unreadable, recording->path);
 	return jit_reader__finish(&reader, err ?: jit_rounds__close(rounds));
 }
