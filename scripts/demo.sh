@@ -9,12 +9,12 @@ perf_jit=$(realpath "$1")
 program=$(realpath "$(dirname "$0")/../tools/perf/tests/workloads/jit/collatz.js")
 
 show() {
-	printf '\n$ %s\n' "${*##*/}" >&2
+	printf '\n$ %s\n' "${1##*/} ${*:2}" >&2
 	"$@"
 }
 
 top_rows() {
-	awk '!/^#/ && NF && rows++ < 3 { sub(/ +$/, ""); print }'
+	awk '!/^#/ && NF && rows++ < 3 { sub(/[ -]+$/, ""); print }'
 }
 
 for tool in "$perf" node; do
@@ -40,8 +40,12 @@ fi
 
 show "$perf" record -q -e cpu-clock -k mono node --perf-prof collatz.js
 show "$perf_jit" inject -i perf.data -o perf.jit.data
-show "$perf" report -i perf.jit.data --stdio --sort symbol | top_rows
-show "$perf" report -i perf.jit.data --stdio --sort srcline | top_rows | tee lines.txt
+show "$perf" report -i perf.jit.data --stdio --sort symbol | top_rows | tee functions.txt
+
+# `perf report --sort srcline` would also read node's own DWARF, which can take a minute.
+hot=$(sed -n '1s/.*\[\.\] \(.*collatz\.js[:0-9]*\).*/\1/p' functions.txt)
+show "$perf" script -i perf.jit.data --symbols "$hot" -F ip,srcline |
+	awk '/collatz/ { print $1 }' | sort | uniq -c | sort -rn | top_rows | tee lines.txt
 
 line=$(sed -n '1s/.*collatz\.js:\([0-9]*\).*/\1/p' lines.txt)
 if [[ -z $line ]]; then

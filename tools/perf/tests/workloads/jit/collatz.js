@@ -18,7 +18,7 @@ function longestSequence(limit) {
 	return longest;
 }
 
-const rounds = Number(process.argv[2] ?? 100);
+const rounds = Number(process.argv[2] ?? 40);
 let longest = 0;
 
 for (let round = 0; round < rounds; round++) longest = longestSequence(20000);

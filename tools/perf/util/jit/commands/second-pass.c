@@ -33,17 +33,13 @@ struct passes {
 
 static int inspect_output(struct passes *passes)
 {
-	const char *input = passes->opts.input, *output = passes->opts.output;
-	struct stat in, out;
+	const char *output = passes->opts.output;
+	struct stat out;
 	bool exists = strcmp(output, "-") != 0 && !stat(output, &out);
 
 	passes->stream = !strcmp(output, "-") || (exists && !S_ISREG(out.st_mode));
 	if (exists && S_ISDIR(out.st_mode))
 		return jit_diag__error(passes->diag, -EISDIR, "the output %s is a folder", output);
-	if (exists && !(strcmp(input, "-") ? stat(input, &in) : fstat(STDIN_FILENO, &in)) &&
-	    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
-		return jit_diag__error(passes->diag, -EINVAL,
-				       "%s is both the input and the output", output);
 
 	passes->output = exists && !passes->stream ? realpath(output, NULL) : strdup(output);
 	return passes->output ? 0 : jit_diag__errno(passes->diag, "cannot write %s", output);
