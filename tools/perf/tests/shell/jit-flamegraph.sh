@@ -118,6 +118,13 @@ test_hostile_folded() {
 	expect_no_match found '[[:cntrl:]]\[31m'
 }
 
+test_endless_name() {
+	scenario endless
+	"$PERF_JIT" flamegraph -i jit.data --folded >found 2>log
+	expect_match found '^demo;main 5$'
+	expect_match log 'not understood'
+}
+
 test_many() {
 	browse many
 	"$PERF_JIT" flamegraph -i jit.data --folded >found
@@ -203,6 +210,7 @@ check "flamegraph: Java's inlined calls appear in a -g recording" test_java
 check "flamegraph: images are found in the build-id cache" test_cache
 check "flamegraph: compilations of one function merge, and no others" test_tiers
 check "flamegraph: hostile names keep the folded format" test_hostile_folded
+check "flamegraph: a name of too many lines costs only its own stack" test_endless_name
 check "flamegraph: unnamed JIT code is pointed out" test_unnamed
 check "flamegraph: node with frame pointers agrees with perf script" test_node_stacks -g
 check "flamegraph: node with DWARF stacks agrees with perf script" \

@@ -48,6 +48,12 @@ const write = {
 		for (const name of HOSTILE)
 			run.sample(2, [main + 9n, run.load(name) + 9n]);
 	},
+	endless(run) {
+		const main = run.load("main");
+
+		run.sample(1, [main + 9n, run.load("x\n".repeat(1500)) + 9n]);
+		run.sample(5, [main + 9n]);
+	},
 	many(run) {
 		const levels = [..."abcde"].map((level) =>
 			[..."0123456789"].map((digit) => run.load(level + digit) + 9n));

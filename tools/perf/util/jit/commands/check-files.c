@@ -8,6 +8,8 @@
 #define ID_FIELD_SIZE 24
 #define MAPPING_ID_AT 4
 
+static const struct jit_check_build_id no_build_id;
+
 static struct jit_check_build_id to_hex(const uint8_t *bytes, size_t size)
 {
 	struct jit_check_build_id id = { "" };
@@ -26,7 +28,7 @@ static uint32_t list_path(struct jit_check_files *files, struct jit_str path)
 	if (jit_array__reserve(&files->build_ids, 1))
 		added = jit_intern__add(&files->listed, path, &index);
 	if (added > 0)
-		files->build_ids.at[files->build_ids.count++] = to_hex(NULL, 0);
+		files->build_ids.at[files->build_ids.count++] = no_build_id;
 	files->failed |= added < 0;
 	return index;
 }
@@ -43,8 +45,10 @@ static void read_build_ids(struct jit_check_files *files, struct jit_cursor in)
 
 		jit_cursor__u32(&record.body);
 		id = jit_cursor__take(&record.body, ID_FIELD_SIZE);
+		if (!id)
+			continue;
 		path = jit_cursor__string(&record.body);
-		index = id && jit_cursor__ok(&record.body) ? list_path(files, path) : JIT_NONE;
+		index = jit_cursor__ok(&record.body) ? list_path(files, path) : JIT_NONE;
 		if (index == JIT_NONE)
 			continue;
 		if (record.misc & JIT_MISC_BUILD_ID_SIZE)
@@ -70,7 +74,7 @@ struct jit_check_build_id jit_check_files__build_id(struct jit_check_files *file
 	if (mapping->misc & JIT_MISC_MMAP_BUILD_ID)
 		return to_hex(mapping->identity + MAPPING_ID_AT, mapping->identity[0]);
 	index = list_path(files, jit_str(mapping->name));
-	return index == JIT_NONE ? to_hex(NULL, 0) : files->build_ids.at[index];
+	return index == JIT_NONE ? no_build_id : files->build_ids.at[index];
 }
 
 static int open_file(struct jit_check_files *files, const struct jit_mapping *mapping,

@@ -35,7 +35,7 @@ int jit_flame_frames__map(struct jit_flame_frames *frames, const struct jit_scri
 static void find_build_id(const char *list, struct jit_str path, char *id, size_t room)
 {
 	while (*list) {
-		size_t id_size = strcspn(list, " \n"), line_size = strcspn(list, "\n");
+		size_t id_size = strcspn(list, "\n "), line_size = strcspn(list, "\n");
 		size_t name = id_size + strspn(list + id_size, " ");
 
 		if (jit_str__equal((struct jit_str){ list + name, line_size - name }, path))

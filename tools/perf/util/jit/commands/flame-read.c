@@ -8,7 +8,7 @@
 #include "spawn.h"
 
 /* A name may hold line breaks, but text that makes no sense after this many lines never will. */
-#define MAX_JOINED_LINES 64
+#define MAX_JOINED_LINES 1024
 #define PROGRESS_EVERY 64
 
 struct reader {
@@ -76,11 +76,14 @@ static int take_text(struct reader *reader, struct jit_str text)
 }
 
 /* Whether @line starts a sample, so that what is pending before it was not the start of one. */
-static bool starts_afresh(const struct reader *reader, struct jit_str line, size_t pending)
+static bool starts_afresh(const struct reader *reader, struct jit_str line,
+			  const struct jit_buf *pending)
 {
+	struct jit_str before = { (const char *)pending->data, pending->size };
 	struct jit_script_head head;
 
-	return !reader->in_sample && pending > JIT_SCRIPT_COMM_WIDTH &&
+	return before.size > JIT_SCRIPT_COMM_WIDTH &&
+	       (!reader->in_sample || jit_str__ends(before, "\n\n")) &&
 	       jit_script_head__parse(&head, line);
 }
 
@@ -97,7 +100,7 @@ static int take_lines(struct reader *reader, FILE *in)
 		struct jit_str part = { line, size - (line[size - 1] == '\n') };
 
 		line[part.size] = 0;
-		if (joined == MAX_JOINED_LINES || starts_afresh(reader, part, text.size)) {
+		if (joined == MAX_JOINED_LINES || starts_afresh(reader, part, &text)) {
 			reader->not_understood++;
 			text.size = joined = 0;
 		}

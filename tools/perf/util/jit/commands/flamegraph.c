@@ -93,9 +93,7 @@ static const struct jit_flame_event *choose_event(const struct jit_flame_tree *t
 {
 	const struct jit_flame_event *best = NULL;
 
-	for (uint32_t i = 0; i < tree->events.count; i++) {
-		const struct jit_flame_event *event = &tree->events.at[i];
-
+	jit_array__for_each(event, &tree->events) {
 		if (options->event && !strcmp(event_name(tree, event), options->event))
 			return event;
 		if ((!options->event || is_named(event_name(tree, event), options->event)) &&
@@ -105,9 +103,7 @@ static const struct jit_flame_event *choose_event(const struct jit_flame_tree *t
 	if (!best)
 		jit_diag__error(diag, -ENODATA, "%s has no samples%s%s", options->source.path,
 				options->event ? " of " : "", options->event ?: "");
-	for (uint32_t i = 0; i < tree->events.count; i++) {
-		const struct jit_flame_event *event = &tree->events.at[i];
-
+	jit_array__for_each(event, &tree->events) {
 		if (!best || (!options->event && event != best))
 			jit_diag__say(diag, "-e %s draws the %" PRIu64 " samples of that event",
 				      event_name(tree, event), event_samples(tree, event));

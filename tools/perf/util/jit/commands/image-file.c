@@ -11,6 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../outputs/cache.h"
+
+typedef ElfW(Ehdr) host_ehdr;
+
 /* perf may pad a short build-id with zeros. */
 static bool has_build_id(Elf *elf, const char *wanted)
 {
@@ -52,7 +56,7 @@ static Elf *open_elf(const char *path, const char *build_id)
 /* The vDSO is no file, but on the kernel that was recorded ours is the same. */
 static Elf *open_own_vdso(const char *build_id)
 {
-	ElfW(Ehdr) *header = (void *)getauxval(AT_SYSINFO_EHDR);
+	const host_ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 	static char copy[1 << 16] __attribute__((aligned(16)));
 	size_t size = header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
 	Elf *elf;
@@ -68,8 +72,8 @@ static Elf *open_own_vdso(const char *build_id)
 
 Elf *jit_elf__find(const char *path, const char *build_id)
 {
-	const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
 	bool is_vdso = !strcmp(path, "[vdso]");
+	struct jit_cache cache;
 	char copy[PATH_MAX];
 	Elf *elf;
 
@@ -77,9 +81,10 @@ Elf *jit_elf__find(const char *path, const char *build_id)
 	elf = is_vdso ? open_own_vdso(build_id) : open_elf(path, build_id);
 	if (elf || strlen(build_id) < 3)
 		return elf;
-	snprintf(copy, sizeof(copy), "%s%s/.build-id/%.2s/%s/%s", cache ?: home ?: ".",
-		 cache ? "" : "/.debug", build_id, build_id + 2,
-		 is_vdso ? "vdso" : "elf");
+	jit_cache__init(&cache, NULL);
+	if (!cache.root[0] || !jit_path(copy, "%s/.build-id/%.2s/%s/%s", cache.root, build_id,
+					build_id + 2, is_vdso ? "vdso" : "elf"))
+		return NULL;
 	return open_elf(copy, build_id);
 }
 
