@@ -25,9 +25,10 @@ names_lines_and_source() {
 	expect_match top " hot-line.js:$HOT_LINE\\b"
 	"$PERF" annotate -i out.data --stdio -s "$(grep -m1 -o 'JS:\*hotLine [^(]*[0-9]' names)" >annotated
 	expect_match annotated '0x7ffff000.*// HOT'
-	expect_match annotated 'idiv'
+	expect_match annotated ' i?div +%'
 }
 
+# eu-addr2line adds the column, and "(null)" before a relative name.
 readers_agree() {
 	local image reader
 	need addr2line llvm-addr2line eu-addr2line eu-elflint
@@ -38,7 +39,7 @@ readers_agree() {
 		nm -S -t d "$image" | awk '/JS:/ { for (i = 0; i < $2; i += 7) printf "%#x\n", $1 + i }' >addrs
 		for reader in addr2line llvm-addr2line eu-addr2line; do
 			"$reader" -e "$image" <addrs |
-				sed -E 's/^(.*[^0-9]:[0-9]+):[0-9]+$/\1/; s/.*:[0?]$/none/' >>"$reader.txt"
+				sed -E 's/^\(null\)//; s/^(.*[^0-9]:[0-9]+):[0-9]+$/\1/; s/.*:[0?]$/none/' >>"$reader.txt"
 		done
 	done
 	expect_at_least "addresses on the hot line" "$(grep -cx "$HOT_JS:$HOT_LINE" addr2line.txt)" 5

@@ -108,6 +108,21 @@ struct jit_use *jit_usage__find(struct jit_usage *usage, const struct jit_proces
 	return &usage->uses.at[index];
 }
 
+void jit_usage__flush(struct jit_usage *usage)
+{
+	const struct jit_touch *end = usage->queue + usage->queued;
+
+	for (const struct jit_touch *touch = usage->queue; touch < end; touch++) {
+		const struct jit_use *use = &usage->uses.at[*touch->cached];
+
+		__builtin_prefetch(use);
+		__builtin_prefetch(&use->answer.cell.until);
+	}
+	for (const struct jit_touch *touch = usage->queue; touch < end; touch++)
+		jit_usage__touch(usage, touch->process, touch->addr, touch->time)->samples += touch->is_ip;
+	usage->queued = 0;
+}
+
 /* Follows each address of @placement through time, for as long as it is the code there. */
 static void touch_placement(struct jit_usage *usage, const struct jit_process *process,
 			    const struct jit_placement *placement)
@@ -164,9 +179,12 @@ int jit_usage__finish(struct jit_usage *usage)
 	};
 	JIT_ARRAY(struct order) order = { 0 };
 	__typeof__(usage->uses) sorted = { 0 };
-	uint32_t count = usage->uses.count - 1;
-	int err = usage->err;
+	uint32_t count;
+	int err;
 
+	jit_usage__flush(usage);
+	count = usage->uses.count - 1;
+	err = usage->err;
 	free_indices(usage);
 	if (!jit_array__reserve(&order, count) || !jit_array__reserve(&sorted, count))
 		err = -ENOMEM;

@@ -22,6 +22,15 @@ struct jit_use {
 	uint32_t slot;		/* in the plan, or JIT_NONE */
 };
 
+#define JIT_USAGE_QUEUE_SIZE 64
+
+struct jit_touch {
+	const struct jit_process *process;
+	uint64_t addr, time;
+	const uint32_t *cached;
+	bool is_ip;
+};
+
 struct jit_usage {
 	JIT_ARRAY(struct jit_use) uses;
 	struct jit_table by_cell;
@@ -29,6 +38,8 @@ struct jit_usage {
 	uint64_t cache_mask;
 	uint8_t *filter;	/* by address: whether any process has code near it */
 	struct jit_use spare;	/* stands in after a failed allocation */
+	struct jit_touch queue[JIT_USAGE_QUEUE_SIZE];
+	size_t queued;
 	bool took_all;
 	int err;
 };
@@ -73,6 +84,21 @@ static inline struct jit_use *jit_usage__touch(struct jit_usage *usage,
 	if (time < use->first)
 		use->first = time;
 	return use;
+}
+
+/* Does the touches that are queued. */
+void jit_usage__flush(struct jit_usage *usage);
+
+/* The same as a touch, and counts a sample if @is_ip. A batch of them waits for memory only once. */
+static inline void jit_usage__touch_soon(struct jit_usage *usage, const struct jit_process *process,
+					 uint64_t addr, uint64_t time, bool is_ip)
+{
+	const uint32_t *cached = jit_usage__cached(usage, process, addr);
+
+	__builtin_prefetch(cached);
+	usage->queue[usage->queued++] = (struct jit_touch){ process, addr, time, cached, is_ip };
+	if (usage->queued == JIT_USAGE_QUEUE_SIZE)
+		jit_usage__flush(usage);
 }
 
 /* Whether a word of a stack or a register is worth touching. */

@@ -74,12 +74,12 @@ bool touch_frames(struct toucher *toucher, const struct jit_sample *sample, uint
 		return false;
 
 	if (mode == JIT_MISC_USER && sample->ip)
-		jit_usage__touch(usage, process, sample->ip, time)->samples++;
+		jit_usage__touch_soon(usage, process, sample->ip, time, true);
 	while (jit_cursor__left(&chain)) {
 		uint64_t addr = jit_cursor__u64(&chain);
 
 		if (addr != sample->ip && addr < JIT_CONTEXT_FIRST && jit_usage__may_be_code(usage, addr))
-			jit_usage__touch(usage, process, addr, time);
+			jit_usage__touch_soon(usage, process, addr, time, false);
 	}
 	return true;
 }
