@@ -33,7 +33,7 @@ JIT_TEST(arch_choice, "the recording or the dump picks the architecture")
 	EXPECT(!jit_arch__by_machine(EM_S390));
 	EXPECT(jit_arch__by_name("x86_64", JIT_REGS_ABI_64) == &jit_arch_x86_64);
 	EXPECT(jit_arch__by_name("x86_64", JIT_REGS_ABI_32) == &jit_arch_i386);
-	EXPECT(jit_arch__by_name("i686", JIT_REGS_ABI_NONE) == &jit_arch_i386);
+	EXPECT(jit_arch__by_name("i686", 0) == &jit_arch_i386);
 	EXPECT(jit_arch__by_name("aarch64", JIT_REGS_ABI_64) == &jit_arch_arm64);
 	EXPECT(!jit_arch__by_name("aarch64", JIT_REGS_ABI_32));
 	EXPECT(!jit_arch__by_name("x86_64", 3));

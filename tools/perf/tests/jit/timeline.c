@@ -200,3 +200,8 @@ JIT_TEST(random_histories_with_all_code, "random histories match the model when 
 {
 	try_histories(400, 0, true, false);
 }
+
+JIT_TEST(random_histories_with_stacks, "random histories match the model when samples have stacks")
+{
+	try_histories(300, JIT_SAMPLE_STACK_USER, false, false);
+}

@@ -7,11 +7,7 @@
 #define JIT_ARCH_H
 
 #include "base/cursor.h"
-
-/* The abi field of a sample's registers: PERF_SAMPLE_REGS_ABI_*. */
-#define JIT_REGS_ABI_NONE	0
-#define JIT_REGS_ABI_32		1
-#define JIT_REGS_ABI_64		2
+#include "recording/format.h"
 
 #define JIT_NO_DWARF		(-1)
 
@@ -48,7 +44,7 @@ extern const struct jit_arch jit_arch_x86_64, jit_arch_i386, jit_arch_arm64;
 
 /* These two return NULL for a processor that has no table. */
 const struct jit_arch *jit_arch__by_machine(uint16_t elf_machine);
-/* @name is a recording's architecture (uname -m). With JIT_REGS_ABI_NONE it alone decides. */
+/* @name is a recording's architecture (uname -m). With an @abi of 0 it alone decides. */
 const struct jit_arch *jit_arch__by_name(const char *name, uint64_t abi);
 
 /* For perf's register @reg: its name or NULL, and its DWARF number or JIT_NO_DWARF. */

@@ -14,7 +14,6 @@
 
 struct planner {
 	struct jit_plan *plan;
-	const struct jit_processes *all;
 	struct jit_table slot_by_key;
 	struct jit_tables tables[2];
 
@@ -129,7 +128,7 @@ static int put_in_new(struct planner *planner, struct jit_slot *slot, uint32_t *
 	struct jit_plan *plan = planner->plan;
 	uint64_t vaddr = first_vaddr(plan, slot);
 	struct jit_image image = {
-		.owner = planner->all->list.at[slot->owner],
+		.owner = plan->all->list.at[slot->owner],
 		.base = slot->addr - vaddr,
 		.host = slot->host,
 	};
@@ -231,7 +230,7 @@ static int choose_images(struct planner *planner)
 		if (!i || slot[-1].owner != slot->owner)
 			reach = 0;
 		if (!reach && plan->layout == JIT_LAYOUT_DISJOINT &&
-		    list_files(planner, planner->all->list.at[slot->owner]))
+		    list_files(planner, plan->all->list.at[slot->owner]))
 			return -ENOMEM;
 		if (!reach || !same_target(&slot[-1], slot))
 			close_images(planner);
@@ -267,10 +266,10 @@ static void order_by_image(struct jit_plan *plan)
 int jit_plan__build(struct jit_plan *plan, struct jit_usage *usage, const struct jit_processes *all,
 		    enum jit_layout layout)
 {
-	struct planner planner = { .plan = plan, .all = all };
+	struct planner planner = { .plan = plan };
 	int err = 0;
 
-	*plan = (struct jit_plan){ .layout = layout };
+	*plan = (struct jit_plan){ .layout = layout, .all = all };
 	jit_array__for_each(use, &usage->uses) {
 		if (!err && use->answer.placement)
 			err = assign_slot(&planner, use);

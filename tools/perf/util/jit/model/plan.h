@@ -45,6 +45,7 @@ struct jit_image {
 
 struct jit_plan {
 	enum jit_layout layout;
+	const struct jit_processes *all;
 	JIT_ARRAY(struct jit_slot) slots;	/* by owner, then address */
 	JIT_ARRAY(struct jit_image) images;
 	uint32_t *order;			/* the slots by image, then vaddr */

@@ -25,29 +25,50 @@ static void join(struct jit_unwind_map *map)
 	map->taken.count = count;
 }
 
+static const struct jit_process *root_of(const struct jit_process *process)
+{
+	while (process->parent)
+		process = process->parent;
+	return process;
+}
+
 /* Plain memory is fair game: a recording lists so much of it that there may be nothing else. */
-static int survey(struct jit_unwind_map *map, const struct jit_plan *plan,
-		  const struct jit_process *owner)
+static int take_process(struct jit_unwind_map *map, const struct jit_process *process)
 {
 	int err = 0;
 
-	map->owner = owner;
+	jit_array__for_each(mapping, &process->mappings) {
+		if (!err && mapping->backing != JIT_BACKING_MEMORY)
+			err = take(map, mapping->layer.start, mapping->layer.end);
+	}
+	jit_array__for_each(placement, &process->loaded.list)
+		err = err ?: take(map, placement->layer.start, placement->layer.end);
+	return err;
+}
+
+static int take_image(struct jit_unwind_map *map, const struct jit_image *image)
+{
+	uint64_t tables = image->base + image->unwind_vaddr;
+
+	return take(map, image->base, image->base + image->end) ?:
+	       image->unwind_size ? take(map, tables, tables + image->unwind_size + TABLE_MARGIN) : 0;
+}
+
+/* Forks inherit mappings, so the tables must suit every process that descends from @root. */
+static int survey(struct jit_unwind_map *map, const struct jit_plan *plan,
+		  const struct jit_process *root)
+{
+	int err = 0;
+
+	map->root = root;
 	map->taken.count = 0;
-	for (const struct jit_process *process = owner; process; process = process->parent) {
-		jit_array__for_each(mapping, &process->mappings) {
-			if (!err && mapping->backing != JIT_BACKING_MEMORY)
-				err = take(map, mapping->layer.start, mapping->layer.end);
-		}
-		jit_array__for_each(placement, &process->loaded.list)
-			err = err ?: take(map, placement->layer.start, placement->layer.end);
-		jit_array__for_each(image, &plan->images) {
-			if (!err && image->owner == process)
-				err = take(map, image->base, image->base + image->end);
-			if (!err && image->owner == process && image->unwind_size)
-				err = take(map, image->base + image->unwind_vaddr,
-					   image->base + image->unwind_vaddr + image->unwind_size +
-					   TABLE_MARGIN);
-		}
+	jit_array__for_each(process, &plan->all->list) {
+		if (!err && root_of(*process) == root)
+			err = take_process(map, *process);
+	}
+	jit_array__for_each(image, &plan->images) {
+		if (!err && root_of(image->owner) == root)
+			err = take_image(map, image);
 	}
 	err = err ?: jit_array__sort(&map->taken, start);
 	if (!err)
@@ -58,7 +79,8 @@ static int survey(struct jit_unwind_map *map, const struct jit_plan *plan,
 int jit_unwind_map__reserve(struct jit_unwind_map *map, const struct jit_plan *plan,
 			    const struct jit_image *image, uint64_t size, uint64_t *vaddr)
 {
-	int err = map->owner == image->owner ? 0 : survey(map, plan, image->owner);
+	const struct jit_process *root = root_of(image->owner);
+	int err = map->root == root ? 0 : survey(map, plan, root);
 	size_t next;
 
 	*vaddr = 0;

@@ -9,7 +9,7 @@
 #include "../model/plan.h"
 
 struct jit_unwind_map {
-	const struct jit_process *owner;
+	const struct jit_process *root;		/* of the family that @taken is for */
 	JIT_ARRAY(struct jit_layer) taken;	/* in order, and apart */
 };
 
