@@ -108,8 +108,8 @@ static void survey_ip(struct surveyor *surveyor)
 	}
 }
 
-static void count_stop(struct surveyor *surveyor, const struct jit_mapping *mapping, uint64_t pc,
-		       enum jit_stack_end end)
+static void count_end(struct surveyor *surveyor, const struct jit_mapping *mapping, uint64_t pc,
+		      enum jit_stack_end end)
 {
 	struct jit_check_report *report = surveyor->report;
 	const char *name = NULL, *file = mapping ? mapping->name : "[unknown]";
@@ -117,6 +117,13 @@ static void count_stop(struct surveyor *surveyor, const struct jit_mapping *mapp
 	if (mapping && mapping->backing != JIT_BACKING_MEMORY)
 		name = jit_check_file__name(jit_check_files__get(&surveyor->files, mapping),
 					    offset_in(mapping, pc));
+	/* The dynamic linker's entry point has no rules to say that it is the end. */
+	if (name && !strcmp(name, "_start"))
+		end = JIT_STACK_WHOLE;
+	surveyor->entry->unwound++;
+	surveyor->entry->ends[end]++;
+	if (end == JIT_STACK_WHOLE)
+		return;
 	/* Which image holds the code is of no interest, and a temporary one will be gone. */
 	if (mapping && mapping->backing != JIT_BACKING_FILE)
 		file = "[JIT]";
@@ -150,10 +157,7 @@ static void survey_dwarf_stack(struct surveyor *surveyor)
 		mapping = caller;
 		pc = unwind.pc;
 	}
-	surveyor->entry->unwound++;
-	surveyor->entry->ends[unwind.end]++;
-	if (unwind.end != JIT_STACK_WHOLE)
-		count_stop(surveyor, mapping, pc, unwind.end);
+	count_end(surveyor, mapping, pc, unwind.end);
 }
 
 static void survey_chain(struct surveyor *surveyor)
