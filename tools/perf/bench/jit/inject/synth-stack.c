@@ -64,7 +64,7 @@ void synth_stack__write(const struct synth_sample *sample, struct jit_buf *out)
 		frame = outer;
 	}
 	words[frame] = 0;
-	words[frame + 1] = SYNTH_RUNTIME_BASE + 4096;
+	words[frame + 1] = 0;
 	jit_buf__u64(out, sizeof(words));
 	jit_buf__bytes(out, words, sizeof(words));
 	jit_buf__u64(out, sizeof(words));
