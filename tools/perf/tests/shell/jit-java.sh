@@ -23,11 +23,9 @@ expect_hot_line() {
 shows_the_inlined_chain() {
 	local wanted=^ name
 	profile -F 500 --call-graph dwarf,2048 -- "${CHAIN[@]}" 30000
-	"$PERF" script -i jit.data -F ip,sym,srcline --inline --max-stack 1 | tr -d '\t' |
-		awk -v RS= '{ gsub(/\n */, " "); print }' >chains.txt
+	inlined_chains >chains.txt
 	for name in divide twist shift outer; do
-		wanted+=" *[0-9a-f]+ Chain\.$name\(long, long\)[^:]*Chain\.java:$(line_of $name)"
-		wanted+="( \(inlined\))?"
+		wanted+=$(inlined_frame Chain "$name" "$(line_of "$name")")
 	done
 	expect_share chains.txt 'Chain\.outer' "$wanted" 80
 }
@@ -92,6 +90,7 @@ attaches() {
 	record -F 1000 -p "$SERVER_PID" -- bash -c \
 		'for word in early late; do echo $word >&7; read -r <&8; done'
 	attach stop
+	expect_no_match "/proc/$SERVER_PID/maps" '\.dump'
 	size=$(stat -c %s first/*.dump)
 	serve last
 	expect_equal "the dump's size after a stop" "$(stat -c %s first/*.dump)" "$size"

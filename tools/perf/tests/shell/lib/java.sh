@@ -95,14 +95,22 @@ symbols() {
 	"$PERF" script -i jit.data -F ip,sym -G | sed -E 's/^ *[0-9a-f]+ //'
 }
 
-# stacks PERF [SCRIPT OPTION...]: a line for each sample, "leaf < caller < ...".
-stacks() {
-	"$1" script -i jit.data -F ip,sym --max-stack 1024 --no-inline "${@:2}" | fold_stacks
+# A line for each sample: the sampled function, after those that are inlined in it there.
+inlined_chains() {
+	"$PERF" script -i jit.data -F ip,sym,srcline --inline --max-stack 1 | tr -d '\t' |
+		awk -v RS= '{ gsub(/\n */, " "); print }'
 }
 
-fold_stacks() {
-	awk 'NF { sub(/^[ \t]*[0-9a-f]+ /, ""); stack = stack (stack ? " < " : "") $0 }
-		!NF && stack { print stack; stack = "" } END { if (stack) print stack }'
+# inlined_frame CLASS METHOD LINE: matches one frame of such a line.
+inlined_frame() {
+	echo " *[0-9a-f]+ $1\.$2\([^:]*$1\.java:$3( \(inlined\))?"
+}
+
+# stacks PERF [SCRIPT OPTION...]: a line for each sample, "leaf < caller < ...".
+stacks() {
+	"$1" script -i jit.data -F ip,sym --max-stack 1024 --no-inline "${@:2}" |
+		awk 'NF { sub(/^[ \t]*[0-9a-f]+ /, ""); stack = stack (stack ? " < " : "") $0 }
+			!NF && stack { print stack; stack = "" } END { if (stack) print stack }'
 }
 
 # main_stacks PERF: those of the thread that runs main(), which is the launcher's second.
