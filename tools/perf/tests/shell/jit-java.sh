@@ -81,6 +81,7 @@ follows_reused_addresses() {
 
 attaches() {
 	local size
+	((VERSION > 8)) || skip "this JDK's jcmd cannot load an agent"
 	start_server
 	serve early
 	attach dir=/proc/nowhere -1
