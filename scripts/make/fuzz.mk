@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Fuzzing.
+# Fuzzing, and the test that fails each allocation in turn.
 #
 #   make fuzz [FUZZ_SECONDS=600] [FUZZ_TARGETS="dump map recording"]
 #
@@ -34,5 +34,13 @@ $(FUZZERS): $(BUILD)/fuzz-%: $(call objects,$(FUZZ_SRC)/%.c $(FUZZ_SRC)/target.c
 	$(Q)$(CC) $(ALL_LDFLAGS) -fsanitize=fuzzer $(FUZZ_WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(ENGINE_LIBS)
 
 $(BUILD)/fuzz-seeds: $(call objects,$(FUZZ_SRC)/seeds.c) $(SCENE_OBJECTS)
+$(BUILD)/allocation-tests: $(call objects,$(FUZZ_SRC)/allocations.c $(FUZZ_SRC)/allocator.c) \
+	$(SCENE_OBJECTS)
+$(BUILD)/fuzz-seeds $(BUILD)/allocation-tests:
 	$(call say,LINK)
 	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $^ $(ENGINE_LIBS)
+
+$(call objects,$(FUZZ_SRC)/allocator.c): ALL_CFLAGS += -fno-sanitize=all -fno-builtin
+
+TESTS += $(BUILD)/allocation-tests
+TEST_TOOLS += $(BUILD)/allocation-tests
