@@ -96,6 +96,17 @@ node_through_wrapper() {
 	expect_no_litter
 }
 
+node_in_read_only_folder() {
+	need node unshare
+	need_recording
+	unshare -rm true || skip "namespaces can't be made here"
+	# shellcheck disable=SC2016
+	unshare -rm sh -ec 'mount -t tmpfs -o ro none .; cd "$PWD"; exec "$@"' sh \
+		"$PERF_JIT" record -e cpu-clock -F 499 -o "$HOME/perf.data" node "$SPIN/spin.js" >out
+	expect_equal "lines of output" "$(wc -l <out)" 1
+	expect_stacks "$NODE_STACK" -i "$HOME/perf.data"
+}
+
 others_logs_stay() {
 	need node
 	need_recording
@@ -193,6 +204,7 @@ check "options go to perf record, and the user's win" options
 check "DWARF stacks are chosen for Python, also behind a script" stack_modes
 check "Java behind a wrapper: whole stacks, the user's options, no litter" java_through_wrapper
 check "node behind a wrapper: whole stacks, the user's options, no litter" node_through_wrapper
+check "node in a read-only folder has names, and its output stays clean" node_in_read_only_folder
 check "another process's logs and the user's own V8 profile stay" others_logs_stay
 check "Ctrl-C on perf jit gives a profile before the prompt returns" ctrl_c
 check "the command may handle Ctrl-C, and is ended if it ignores it" ctrl_c_is_the_commands

@@ -35,6 +35,7 @@ struct record {
 
 	struct jit_folder scratch;
 	char dumps[PATH_MAX];
+	char v8_log_option[PATH_MAX + sizeof("--logfile=/v8.log")];
 	JIT_ARRAY(struct jit_attachment) attachments;
 };
 
@@ -114,6 +115,8 @@ static int make_scratch(struct record *record, char settings[PATH_MAX])
 	      make_subfolder(record, tmp, "dumps", geteuid() ? 0700 : 01733, record->dumps) ?:
 	      make_subfolder(record, tmp, "settings", 0755, settings);
 	close(parent);
+	snprintf(record->v8_log_option, sizeof(record->v8_log_option), "--logfile=%s/v8.log",
+		 record->dumps);
 	if (err)
 		jit_diag__error(record->diag, err, "cannot make a folder in %s: %s", tmp,
 				strerror(-err));
@@ -201,7 +204,7 @@ static void add_command(struct words *words, const struct record *record)
 	/* V8 prints its side log on standard output if it can't create the file. */
 	if (may_switch(record, JIT_RUNTIME_NODE) && access(".", W_OK) &&
 	    jit_runtime__by_file(jit_str(command[0])) == JIT_RUNTIME_NODE)
-		add_two(words, "--logfile=/dev/null", "--no-logfile-per-isolate");
+		add_two(words, record->v8_log_option, "--no-logfile-per-isolate");
 	while (*++command)
 		add(words, *command);
 }
