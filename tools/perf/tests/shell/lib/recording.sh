@@ -15,8 +15,9 @@ need_java() {
 	[[ -f $BUILD/libperf-jvmti.so ]] || skip "the Java agent is not built"
 	[[ -d $SCRATCH/classes ]] || javac -g -d "$SCRATCH/classes" "$SPIN/Spin.java"
 	# A JVM can't load a sanitized library unless the sanitizer's comes first.
-	if [[ -n ${SANITIZE:-} ]] && ldd "$BUILD/libperf-jvmti.so" | grep -q libasan; then
-		skip "the agent is sanitized"
+	if [[ -n ${SANITIZE:-} ]]; then
+		export PERF_JIT_AGENT=$ROOT/build/libperf-jvmti.so
+		[[ -f $PERF_JIT_AGENT ]] || skip "there is no agent without sanitizers; run make"
 	fi
 	SPIN_JAVA=(java -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,Spin::*'
 		-cp "$SCRATCH/classes" Spin)

@@ -82,7 +82,7 @@ static int wake(const struct jit_jvm *jvm, struct jit_diag *diag)
 
 	if (!jvm->target.catches_quit)
 		return jit_diag__error(diag, -EPERM, "the JVM (pid %d) takes no agents: %s", pid,
-				       "it is still starting, or its signals are off (-Xrs)");
+				       "it is still starting, or attaching is disabled");
 	snprintf(trigger, sizeof(trigger), ".attach_pid%d", jvm->target.own_pid);
 	err = jit_jvm__act_as_owner(jvm);
 	if (!err) {

@@ -82,7 +82,7 @@ static bool has_ended(pid_t pid)
 	return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
 }
 
-static void supervise(struct jit_session *session, pid_t perf)
+static void supervise(struct jit_session *session, pid_t perf, struct jit_diag *diag)
 {
 	bool asked = false;
 	siginfo_t info;
@@ -97,6 +97,10 @@ static void supervise(struct jit_session *session, pid_t perf)
 			session->command = session->command ?: info.si_pid;
 		} else if (number == SIGALRM || !session->command ||
 			   (asked && info.si_code == SI_KERNEL)) {
+			if (session->command)
+				jit_diag__say(diag, "recording stopped; waiting for pid %d to end",
+					      session->command);
+			alarm(0);
 			kill(perf, SIGINT);
 		} else if (!asked) {
 			/* SIGINT is sent to whole groups as a rule, and twice may be too much. */
@@ -120,7 +124,7 @@ int jit_session__run(struct jit_session *session, const char *const *argv, bool 
 
 	if (err)
 		return err;
-	supervise(session, perf.pid);
+	supervise(session, perf.pid, diag);
 	session->status = jit_child__wait(&perf);
 
 	/* A quick command is over before we have looked. */
