@@ -11,8 +11,9 @@ record_java() {
 }
 
 everything() {
-	"$PERF" script -F ip,sym,dso
-	"$PERF" report --stdio -g none --no-children --dsos "$images" --sort sym,srcline | grep -v '^#'
+	"$PERF" script -F ip,sym,dso --no-inline
+	"$PERF" report --stdio -g none --no-children --no-inline --dsos "$images" --sort sym,srcline |
+		grep -v '^#'
 }
 
 # Forget the images and the cache, as on another machine.
@@ -26,7 +27,7 @@ travels() {
 	everything >here
 	"$PERF_JIT" archive
 	leave_home
-	"$PERF" script -F ip,sym >without
+	"$PERF" script -F ip,sym --no-inline >without
 	expect_no_match without "$1"
 
 	mkdir -p "$HOME/.debug"

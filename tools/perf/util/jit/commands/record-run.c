@@ -82,6 +82,19 @@ static bool has_ended(pid_t pid)
 	return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
 }
 
+/* Other signals may overtake this one, and a quick command is over before we have looked. */
+static void note_start(struct jit_session *session)
+{
+	const struct timespec now = { 0 };
+	sigset_t started;
+	siginfo_t info;
+
+	sigemptyset(&started);
+	sigaddset(&started, COMMAND_STARTED);
+	if (!session->command && sigtimedwait(&started, &info, &now) > 0)
+		session->command = info.si_pid;
+}
+
 static void supervise(struct jit_session *session, pid_t perf, struct jit_diag *diag)
 {
 	bool asked = false;
@@ -95,8 +108,10 @@ static void supervise(struct jit_session *session, pid_t perf, struct jit_diag *
 			continue;
 		if (number == COMMAND_STARTED) {
 			session->command = session->command ?: info.si_pid;
-		} else if (number == SIGALRM || !session->command ||
-			   (asked && info.si_code == SI_KERNEL)) {
+			continue;
+		}
+		note_start(session);
+		if (number == SIGALRM || !session->command || (asked && info.si_code == SI_KERNEL)) {
 			if (session->command)
 				jit_diag__say(diag, "recording stopped; waiting for pid %d to end",
 					      session->command);
@@ -116,10 +131,7 @@ static void supervise(struct jit_session *session, pid_t perf, struct jit_diag *
 int jit_session__run(struct jit_session *session, const char *const *argv, bool has_command,
 		     struct jit_diag *diag)
 {
-	const struct timespec now = { 0 };
 	struct jit_child perf;
-	sigset_t started;
-	siginfo_t info;
 	int err = jit_child__start(&perf, argv, has_command ? JIT_SPAWN_APART : 0, diag);
 
 	if (err)
@@ -127,11 +139,7 @@ int jit_session__run(struct jit_session *session, const char *const *argv, bool 
 	supervise(session, perf.pid, diag);
 	session->status = jit_child__wait(&perf);
 
-	/* A quick command is over before we have looked. */
-	sigemptyset(&started);
-	sigaddset(&started, COMMAND_STARTED);
-	if (!session->command && sigtimedwait(&started, &info, &now) > 0)
-		session->command = info.si_pid;
+	note_start(session);
 	return 0;
 }
 
