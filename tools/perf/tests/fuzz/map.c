@@ -7,10 +7,8 @@
 
 static void read_map(struct jit_map *map, const uint8_t *data, size_t size, struct jit_diag *diag)
 {
-	static char path[] = "perf-1.map";
-
 	*map = (struct jit_map){
-		.source.file = { .path = path, .data = data, .size = size },
+		.source.file = { .path = "perf-1.map", .data = data, .size = size },
 		.source.target = jit_target__by_name(jit_str(""), false),
 	};
 	REQUIRE(!jit_map__read(map, diag));

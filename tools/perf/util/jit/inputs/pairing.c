@@ -44,7 +44,9 @@ static struct neighbours find_neighbours(const struct pairing *pairing,
 	size_t first = table->addr ? jit_array__count_up_to(&pairing->loads, addr, table->addr - 1) : 0;
 	size_t last = jit_array__count_up_to(&pairing->loads, addr, table->addr), split = first;
 
-	if (table->next_code && first < last)
+	if (!loads || first == last)
+		return (struct neighbours){ JIT_NONE, JIT_NONE };
+	if (table->next_code)
 		split += jit_count_up_to(loads + first, last - first, sizeof(*loads),
 					 offsetof(struct load, code), table->next_code - 1);
 	return (struct neighbours){ split > first ? loads[split - 1].code : JIT_NONE,
