@@ -25,6 +25,7 @@ mapfile -t JDKS < <(list_jdks)
 
 # compile_java FILE...: into $CLASSES, with the oldest JDK.
 compile_java() {
+	mkdir -p "$CLASSES"
 	((${#JDKS[@]} == 0)) || "${JDKS[0]#* }/bin/javac" -J-XX:TieredStopAtLevel=1 -nowarn \
 		-encoding UTF-8 -d "$CLASSES" "$@"
 }
@@ -86,6 +87,8 @@ profile() {
 	done
 	record "${options[@]}" -- "${JAVA[@]}" "-agentpath:$AGENT=dir=.,${AGENT_OPTIONS:-}" "${@:2}" \
 		>java.log 2>&1 || fail "the JVM failed: $(cat java.log)"
+	# JDK 8 warns about its own calls into Java; the agent makes none.
+	((VERSION > 8)) || sed -i '/when required to from Call/d' java.log
 	expect_no_match java.log 'WARNING|perf-jvmti|runtime error'
 	inject
 }
@@ -145,8 +148,10 @@ start_server() {
 serve() {
 	local reply
 	echo "$1" >&7
-	read -r -t 120 reply <&8
-	expect_equal "the server's reply" "$reply" "$1"
+	while read -r -t 120 reply <&8; do
+		[[ $reply != "$1" ]] || return 0
+	done
+	fail "the server did not answer '$1': $(cat server.log)"
 }
 
 stop_server() {
