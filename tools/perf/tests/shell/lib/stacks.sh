@@ -6,6 +6,10 @@
 NODE=${NODE:-node}
 NO_INLINING=(--no-turbo-inlining --max-inlined-bytecode-size=0)
 
+# Stack copies fill the default buffer quickly, but only root may lock a larger one.
+BUFFER=()
+((EUID)) || BUFFER=(-m 8M)
+
 # stacks FILE: a line for each sample, its frames from the leaf up, each ending in ";".
 stacks() {
 	"$PERF" script -i "$1" -F ip,sym --no-inline --max-stack 1024 2>/dev/null |
@@ -35,7 +39,8 @@ expect_share() {
 record_node() {
 	need "$NODE"
 	need_recording
-	record -F 1999 -m 4M --call-graph dwarf,16384 -- "$NODE" --perf-prof "${NO_INLINING[@]}" "$@"
+	record -F 1999 "${BUFFER[@]}" --call-graph dwarf,16384 -- \
+		"$NODE" --perf-prof "${NO_INLINING[@]}" "$@"
 	"$PERF_JIT" inject -i perf.data -o out.data
 	stacks out.data >found
 }
@@ -49,7 +54,7 @@ node_reaches_start() {
 
 # Compiled code calls a second mapping of V8's builtins, which the dump does not mention.
 node_through_builtins() {
-	record_node "$WORKLOADS/stacks.js" library 600
+	record_node "$WORKLOADS/stacks.js" library 1500
 	expect_share found '^JS:' ';node::Start' 98
 	expect_share found '^Builtin' ';node::Start' 95
 }
@@ -78,7 +83,8 @@ node_tracepoint() {
 	need_recording
 	"$PERF" record -q -N --no-bpf-event "${event[@]}" -o probe.data true ||
 		skip "no system call tracepoints: they need root, and tracefs mounted"
-	"$PERF" record -q -N --no-bpf-event -k mono -m 8M "${event[@]}" --call-graph dwarf,16384 -- \
+	"$PERF" record -q -N --no-bpf-event -k mono "${BUFFER[@]}" "${event[@]}" \
+		--call-graph dwarf,16384 -- \
 		"$NODE" --perf-prof --interpreted-frames-native-stack "$WORKLOADS/stacks.js" write 300
 	"$PERF_JIT" inject -i perf.data -o out.data
 	stacks out.data >found
@@ -96,8 +102,8 @@ sys.exit(sys.version_info < (3, 13) or not sysconfig.get_config_var("PY_HAVE_PER
 	# Python writes its dump to /tmp, under its pid.
 	trap '[[ ! -s pid ]] || rm -f "/tmp/jit-$(<pid).dump" /tmp/jitted-"$(<pid)"-*.so' EXIT
 	# shellcheck disable=SC2016
-	record -F 999 -m 4M --call-graph dwarf,16384 -- sh -c 'echo $$ >pid; exec "$@"' sh \
-		"$python" -X perf_jit "$WORKLOADS/stacks.py"
+	record -F 999 "${BUFFER[@]}" --call-graph dwarf,16384 -- \
+		sh -c 'echo $$ >pid; exec "$@"' sh "$python" -X perf_jit "$WORKLOADS/stacks.py"
 	"$PERF_JIT" inject -i perf.data -o out.data
 	stacks out.data >found
 }
