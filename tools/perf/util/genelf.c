@@ -228,7 +228,7 @@ static bool add_headers(struct layout *layout, struct jit_elf *elf, const struct
 	if (!gelf_newehdr(layout->file, wide ? ELFCLASS64 : ELFCLASS32) ||
 	    !gelf_getehdr(layout->file, &header))
 		return false;
-	header.e_ident[EI_DATA] = JIT_HOST_IS_LITTLE != elf->target.swap ? ELFDATA2LSB : ELFDATA2MSB;
+	header.e_ident[EI_DATA] = elf->target.swap != JIT_HOST_IS_LITTLE ? ELFDATA2LSB : ELFDATA2MSB;
 	header.e_type = ET_DYN;
 	header.e_machine = elf->target.machine;
 	header.e_version = EV_CURRENT;

@@ -139,14 +139,16 @@ static bool write_image(const char *path, const uint8_t *code)
 	return !err;
 }
 
+static const Dwfl_Callbacks files = { .find_debuginfo = no_debuginfo };
+
+static const Dwfl_Thread_Callbacks thread = {
+	.next_thread = next_thread,
+	.memory_read = read_stack,
+	.set_initial_registers = set_registers,
+};
+
 static void unwind(const char *path, uint64_t code)
 {
-	static const Dwfl_Callbacks files = { .find_debuginfo = no_debuginfo };
-	static const Dwfl_Thread_Callbacks thread = {
-		.next_thread = next_thread,
-		.memory_read = read_stack,
-		.set_initial_registers = set_registers,
-	};
 	Dwfl *dwfl = dwfl_begin(&files);
 	Dwfl_Module *image = dwfl_report_elf(dwfl, "image", path, -1, code - JIT_DISJOINT_CODE_AT,
 					     false);

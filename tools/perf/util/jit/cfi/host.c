@@ -29,11 +29,12 @@ static bool find_bias(Elf *elf, uint64_t offset, uint64_t *bias)
 
 static bool find_eh_frame(Elf *elf, GElf_Shdr *header)
 {
+	Elf_Scn *at = NULL;
 	size_t names;
 
 	if (elf_getshdrstrndx(elf, &names))
 		return false;
-	for (Elf_Scn *at = elf_nextscn(elf, NULL); at; at = elf_nextscn(elf, at)) {
+	while ((at = elf_nextscn(elf, at))) {
 		const char *name = gelf_getshdr(at, header) ?
 				   elf_strptr(elf, names, header->sh_name) : NULL;
 

@@ -147,9 +147,12 @@ static bool overlaps(const struct jit_image *image, const struct jit_slot *slot)
 
 static int put_after(struct planner *planner, struct jit_slot *slot, uint32_t *index)
 {
-	const struct jit_image *image = *index == JIT_NONE ? NULL : &planner->plan->images.at[*index];
+	const struct jit_image *image;
 
-	if (!image || slot->addr - image->base - image->end > JIT_IMAGE_GAP ||
+	if (*index == JIT_NONE)
+		return put_in_new(planner, slot, index);
+	image = &planner->plan->images.at[*index];
+	if (slot->addr - image->base - image->end > JIT_IMAGE_GAP ||
 	    slot->addr - image->base > MAX_IMAGE_SPAN)
 		return put_in_new(planner, slot, index);
 	put(planner->plan, slot, *index, slot->addr - image->base);
@@ -189,13 +192,16 @@ static int list_files(struct planner *planner, const struct jit_process *process
 static int put_disjointly(struct planner *planner, struct jit_slot *slot)
 {
 	uint32_t *index = &planner->open[0];
-	const struct jit_image *image = *index == JIT_NONE ? NULL : &planner->plan->images.at[*index];
+	const struct jit_image *image;
 
-	if (image && image->host && slot->host && image->base == jit_mapping__base(slot->host)) {
+	if (*index == JIT_NONE)
+		return put_in_new(planner, slot, index);
+	image = &planner->plan->images.at[*index];
+	if (image->host && slot->host && image->base == jit_mapping__base(slot->host)) {
 		put(planner->plan, slot, *index, slot->addr - image->base);
 		return 0;
 	}
-	if (!image || image->host || slot->host ||
+	if (image->host || slot->host ||
 	    jit_array__count_up_to(&planner->files, start, image->base + image->end - 1) !=
 	    jit_array__count_up_to(&planner->files, start, slot->addr))
 		return put_in_new(planner, slot, index);
