@@ -28,10 +28,10 @@ tracepoint() {
 	same_but_named -e "$TRACEPOINT"
 	inject -i perf.data -o - >piped.data
 	inject -i - -o back.data <piped.data
-	"$PERF" script --no-inline -i perf.data -F trace:time,trace -F sw: >wanted
+	script_only -i perf.data -F trace:time,trace -F sw: >wanted
 	expect_match wanted 'prot: '
 	for file in out.data piped.data back.data; do
-		"$PERF" script --no-inline -i "$file" -F trace:time,trace -F sw: | diff wanted -
+		script_only -i "$file" -F trace:time,trace -F sw: | diff wanted -
 	done
 }
 

@@ -33,9 +33,14 @@ quick_addr2line() {
 
 # expect_hot_function FILE: at least 200 samples, and no JIT sample without a name.
 expect_hot_function() {
-	"$PERF" script --no-inline -G -F ip,sym,dso -i "$1" >names
+	"$PERF" script --no-inline --no-demangle -G -F ip,sym,dso -i "$1" >names
 	expect_at_least "samples in hotLine" "$(grep -c 'JS:\*hotLine .*/jit.*\.so)' names)" 200
 	expect_no_match names '\[unknown\] \((.*/jit[^/]*\.so|/tmp/perf-.*map)\)'
+}
+
+# perf script without the time that it takes to load symbols.
+script_only() {
+	"$PERF" script -G --symfs "$HOME" --kallsyms /dev/null "$@"
 }
 
 # The records of a recording, a line for each kind with its count, but for mappings.
@@ -50,10 +55,11 @@ expect_nothing_lost() {
 	for side in 1 2; do
 		file=${!side}
 		records_of "$file" >"records.$side"
-		"$PERF" script --no-inline -G -F pid,tid,time,event,period --ns -i "$file" >"samples.$side"
+		script_only --show-mmap-events -F pid,tid,time,event,period --ns -i "$file" >all
+		grep -v MMAP all >"samples.$side"
+		grep MMAP all | sort >"maps.$side"
 		"$PERF" report --no-inline --header-only -I -i "$file" |
 			grep -vE 'captured on|data (offset|size)|feat offset|features:' >"header.$side"
-		"$PERF" script --no-inline --show-mmap-events -G -F pid -i "$file" | grep MMAP | sort >"maps.$side"
 	done
 	expect_match records.1 '^FINISHED_ROUND'
 	diff records.1 records.2

@@ -93,6 +93,9 @@ uint64_t jit_clock__epoch(const struct jit_recording *recording, const struct ji
 
 	if (in.at && jit_cursor__take(&in, 2 * sizeof(uint32_t))) {
 		wall = jit_cursor__u64(&in);
+		/* A recording that is older than itself was copied to a machine whose clock is behind. */
+		if (jit_add_capped(written, 60 * SECOND) < wall)
+			return 0;
 		wall -= jit_cursor__u64(&in);
 		return jit_cursor__ok(&in) ? wall : 0;
 	}
