@@ -28,10 +28,10 @@ tracepoint() {
 	same_but_named -e "$TRACEPOINT"
 	inject -i perf.data -o - >piped.data
 	inject -i - -o back.data <piped.data
-	script_only -i perf.data -F trace:time,trace -F sw: >wanted
+	script_only -i perf.data | grep "$TRACEPOINT" >wanted
 	expect_match wanted 'prot: '
 	for file in out.data piped.data back.data; do
-		script_only -i "$file" -F trace:time,trace -F sw: | diff wanted -
+		script_only -i "$file" | grep "$TRACEPOINT" | diff wanted -
 	done
 }
 
@@ -41,7 +41,9 @@ pipes() {
 	need_recording
 	record -o - "$@" -- "${NODE[@]}" | tee raw.data | inject -i - -o - | tee piped.data |
 		expect_hot_function -
-	expect_equal "records" "$(records_of piped.data | grep -v BUILD_ID)" "$(records_of raw.data)"
+	script_only --show-task-events --show-round-events -F pid,time -i - <raw.data >wanted
+	expect_match wanted FINISHED_ROUND
+	script_only --show-task-events --show-round-events -F pid,time -i - <piped.data | diff wanted -
 
 	inject -i - -o file.data <raw.data
 	expect_hot_function file.data

@@ -68,12 +68,15 @@ int jit_events__add(struct jit_additions *additions, struct jit_mmaps *mmaps,
 	jit_array__for_each(image, &plan->images)
 		write_build_id(&additions->build_ids, image);
 	for (uint32_t i = 0; i < mmaps->list.count && !err; i++) {
-		const struct jit_mmap *mmap = &mmaps->list.at[i];
+		struct jit_mmap *mmap = &mmaps->list.at[i];
 		size_t offset = additions->records.size;
 		uint64_t position = mmap->layer.time;
 
 		if (recording->timed)
 			position = jit_rounds__position(rounds, recording, mmap->layer.time);
+		/* perf reads a directory's files in turns, so there being first settles no tie. */
+		if (recording->timed && recording->nr_parts > 1)
+			mmap->layer.time -= mmap->may_lead;
 		write_mmap(&additions->records, mmap, recording);
 		err = jit_additions__place(additions, offset, jit_max(position, mmap->not_before));
 	}

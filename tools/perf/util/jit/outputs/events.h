@@ -15,6 +15,7 @@ struct jit_mmap {
 	const struct jit_mapping *mapping;
 	uint64_t pgoff;
 	uint64_t not_before;	/* a position in the recording */
+	bool may_lead;		/* it would be as right one nanosecond earlier */
 };
 
 struct jit_mmaps {

@@ -64,6 +64,7 @@ static struct jit_mmap mmap_for(const struct jit_use *use, uint64_t start, uint6
 	else if (use->first == use->process->started && !use->samples)
 		mmap.layer.time++;
 	mmap.layer.time = mmap.layer.time ?: 1;
+	mmap.may_lead = use->first - use->answer.cell.from > 1;
 	return mmap;
 }
 
@@ -149,8 +150,10 @@ static void map_together(struct mapper *mapper, const struct group *group)
 		if (mapped_at && (!real || real->layer.time < mapped_at))
 			continue;
 		map_image(mapper, moment->use, group->start, group->end);
-		mapped_at = moment->time + (real && real->layer.time == moment->time);
-		mapped_at = mapped_at ?: 1;
+		if (real && real->layer.time == moment->time)
+			mapped_at = moment->time + 1;
+		else
+			mapped_at = jit_max(moment->time, 2) - 1;
 	}
 }
 
@@ -212,6 +215,7 @@ static void map_tables(struct mapper *mapper, struct jit_mmap code)
 			continue;
 		tables.layer.time = real->layer.time;
 		tables.not_before = real->position;
+		tables.may_lead = false;
 		add(mapper, tables);
 	}
 }
