@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Small inputs that ask for too much, and damage that could mislead. */
+#include <sys/mman.h>
 #include <zstd.h>
 
 #include "../../util/jit/inputs/dump.h"
+#include "../../util/jit/model/process.h"
 #include "../../util/jit/recording/rounds.h"
 #include "../../util/jit/recording/writer.h"
 #include "judge.h"
@@ -159,5 +161,38 @@ JIT_TEST(huge_event, "a piped event that is larger than a page is refused")
 	EXPECT_EQ(jit_trial__inject(&trial), -EINVAL);
 	EXPECT(strstr(trial.messages, "the event at byte 16 is damaged"));
 	jit_buf__free(&out);
+	jit_trial__free(&trial);
+}
+
+JIT_TEST(one_pid, "each of many processes with one pid is found by its time")
+{
+	struct jit_processes all = { 0 };
+
+	for (uint64_t time = 10; time <= 3000; time += 10)
+		EXPECT(!jit_processes__fork(&all, PID, 1, time));
+	EXPECT(!jit_processes__find(&all, PID, 9));
+	for (uint64_t time = 10; time < 3010; time++)
+		EXPECT(jit_processes__find(&all, PID, time) == all.list.at[time / 10 - 1]);
+	jit_processes__free(&all);
+}
+
+JIT_TEST(dead_tables, "the unwinding tables of dead code are not mapped again")
+{
+	const int count = 50;
+	struct jit_synth_dump *dump;
+	struct jit_trial trial;
+
+	jit_trial__init(&trial);
+	trial.synth.sample_type |= JIT_SAMPLE_REGS_USER | JIT_SAMPLE_STACK_USER;
+	dump = jit_synth__spawn(&trial.synth, PID);
+	for (int i = 0; i < count; i++) {
+		const char name[] = { 'A' + i, 0 };
+
+		jit_synth__mmap(&trial.synth, PID, CODE, JIT_SYNTH_CODE_SIZE, "//anon", MAP_PRIVATE);
+		jit_synth_dump__load(dump, CODE, 16, name);
+		jit_synth__sample(&trial.synth, PID, CODE, name);
+	}
+	jit_trial__run(&trial);
+	EXPECT_EQ(trial.mmaps, 2 * count);
 	jit_trial__free(&trial);
 }

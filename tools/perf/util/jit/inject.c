@@ -50,8 +50,11 @@ static int mark_what_samples_touch(struct injection *job)
 		return err;
 	if (opaque)
 		jit_diag__note(job->diag, "%s %s, so all code is taken", analysis->recording.path, opaque);
-	if (opaque || job->opts->all || job->opts->per_function)
-		jit_usage__touch_all(&job->usage, processes);
+	if ((opaque || job->opts->all || job->opts->per_function) &&
+	    !jit_usage__touch_all(&job->usage, processes))
+		return jit_diag__error(job->diag, -E2BIG, "%s: to map all code in every process, and again after each mmap, takes over 8 million steps; %s",
+				       analysis->recording.path, opaque ? "record fewer processes" :
+				       "leave out --jit-all and --jit-per-function");
 	return jit_usage__finish(&job->usage);
 }
 

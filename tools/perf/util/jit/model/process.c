@@ -76,6 +76,12 @@ static struct jit_process *start(struct jit_processes *all, uint32_t pid, uint64
 	process->ended = process->replaced = JIT_NEVER;
 	process->earlier = earlier;
 	if (earlier) {
+		struct jit_process *far = earlier->far_earlier;
+		bool joins = far && far->leap == earlier->leap;
+
+		/* Two leaps of one length make a longer one, as in skew binary numbers. */
+		process->far_earlier = joins ? far->far_earlier : earlier;
+		process->leap = joins ? 2 * earlier->leap + 1 : 1;
 		earlier->replaced = time;
 		earlier->ended = jit_min(earlier->ended, time);
 	}
@@ -168,8 +174,11 @@ struct jit_process *jit_processes__find(const struct jit_processes *all, uint32_
 {
 	struct jit_process *process = latest(all, pid);
 
-	while (process && process->started > time)
-		process = process->earlier;
+	while (process && process->started > time) {
+		struct jit_process *far = process->far_earlier;
+
+		process = far && far->started > time ? far : process->earlier;
+	}
 	return process;
 }
 

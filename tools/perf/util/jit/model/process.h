@@ -53,6 +53,8 @@ struct jit_process {
 	uint64_t replaced;		/* when its pid came to mean another one, or JIT_NEVER */
 	struct jit_process *parent;	/* whose memory it inherited at @started, or NULL */
 	struct jit_process *earlier;	/* the one before it with this pid, or NULL */
+	struct jit_process *far_earlier;	/* @leap steps back, to search in logarithmic time */
+	uint32_t leap;
 
 	JIT_ARRAY(struct jit_mapping) mappings;
 	struct jit_strata mapping_strata;

@@ -123,9 +123,22 @@ void jit_usage__flush(struct jit_usage *usage)
 	usage->queued = 0;
 }
 
+/* Each touch may become a use, which takes some 200 bytes in the end. */
+#define SPARE_TOUCHES (1 << 23)
+#define TOUCHES_PER_PLACEMENT 16
+
+static uint64_t touches_allowed(const struct jit_processes *all)
+{
+	uint64_t placements = 0;
+
+	jit_array__for_each(process, &all->list)
+		placements += (uint64_t)(*process)->loaded.list.count + (*process)->listed.list.count;
+	return SPARE_TOUCHES + TOUCHES_PER_PLACEMENT * placements;
+}
+
 /* Follows each address of @placement through time, for as long as it is the code there. */
 static void touch_placement(struct jit_usage *usage, const struct jit_process *process,
-			    const struct jit_placement *placement)
+			    const struct jit_placement *placement, uint64_t *allowed)
 {
 	uint64_t born = jit_max(placement->layer.time, process->started);
 
@@ -133,9 +146,10 @@ static void touch_placement(struct jit_usage *usage, const struct jit_process *p
 		uint64_t time = born;
 
 		next = UINT64_MAX;
-		while (time < process->replaced && !usage->err) {
+		while (time < process->replaced && !usage->err && *allowed) {
 			const struct jit_answer *answer;
 
+			--*allowed;
 			answer = &jit_usage__touch(usage, process, addr, time)->answer;
 			next = jit_min(next, answer->cell.end);
 			if (answer->placement && answer->placement != placement)
@@ -153,22 +167,25 @@ static bool runs_inherited_code(const struct jit_process *process, const struct 
 	return next == process || next->parent;
 }
 
-void jit_usage__touch_all(struct jit_usage *usage, const struct jit_processes *all)
+bool jit_usage__touch_all(struct jit_usage *usage, const struct jit_processes *all)
 {
+	uint64_t allowed = touches_allowed(all);
+
 	usage->took_all = true;
-	for (uint32_t i = 0; i < all->list.count; i++) {
+	for (uint32_t i = 0; i < all->list.count && allowed; i++) {
 		const struct jit_process *process = all->list.at[i], *owner = process;
 
 		do {
 			jit_array__for_each(placement, &owner->loaded.list) {
 				if (placement->code)
-					touch_placement(usage, process, placement);
+					touch_placement(usage, process, placement, &allowed);
 			}
 			jit_array__for_each(placement, &owner->listed.list)
-				touch_placement(usage, process, placement);
+				touch_placement(usage, process, placement, &allowed);
 			owner = owner->parent;
 		} while (owner && runs_inherited_code(process, all));
 	}
+	return allowed;
 }
 
 int jit_usage__finish(struct jit_usage *usage)

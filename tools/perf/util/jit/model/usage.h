@@ -107,8 +107,11 @@ static inline bool jit_usage__may_be_code(const struct jit_usage *usage, uint64_
 	return usage->filter[(word >> JIT_USAGE_FILTER_SHIFT) % JIT_USAGE_FILTER_SIZE];
 }
 
-/* Touches all code for as long as it lives, in every process that has it. */
-void jit_usage__touch_all(struct jit_usage *usage, const struct jit_processes *all);
+/*
+ * Touches all code for as long as it lives, in every process that has it. Returns false if forks,
+ * overlaps and repeated mappings multiply that past a limit.
+ */
+bool jit_usage__touch_all(struct jit_usage *usage, const struct jit_processes *all);
 
 /* Ends the touching and sorts the uses by process and address. Returns 0 or -ENOMEM. */
 int jit_usage__finish(struct jit_usage *usage);

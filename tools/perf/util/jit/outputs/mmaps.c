@@ -200,18 +200,21 @@ static void map_code(struct mapper *mapper, const struct jit_use *first, const s
 }
 
 /* Maps the unwinding tables of the image of @code with it, and again when they get covered. */
-static void map_tables(struct mapper *mapper, struct jit_mmap code)
+static void map_tables(struct mapper *mapper, struct jit_mmap code, uint64_t until)
 {
 	const struct jit_image *image = code.image;
+	const struct jit_process *process = code.process;
 	struct jit_mmap tables = code;
 
 	tables.layer.start = image->base + image->unwind_vaddr;
 	tables.layer.end = tables.layer.start + image->unwind_size;
 	tables.pgoff = image->unwind_offset;
 	add(mapper, tables);
-	jit_array__for_each(real, &code.process->mappings) {
-		if (real->layer.time < code.layer.time || real->layer.end <= tables.layer.start ||
-		    real->layer.start >= tables.layer.end)
+	for (size_t i = jit_array__count_up_to(&process->mappings, layer.time, code.layer.time - 1);
+	     i < process->mappings.count && process->mappings.at[i].layer.time < until; i++) {
+		const struct jit_mapping *real = &process->mappings.at[i];
+
+		if (real->layer.end <= tables.layer.start || real->layer.start >= tables.layer.end)
 			continue;
 		tables.layer.time = real->layer.time;
 		tables.not_before = real->position;
@@ -220,23 +223,40 @@ static void map_tables(struct mapper *mapper, struct jit_mmap code)
 	}
 }
 
-static void map_all_tables(struct mapper *mapper, uint32_t first)
+/* Notes in @last_use, for each image, which of the @uses lasts longest. */
+static void find_last_uses(struct mapper *mapper, const struct jit_use *uses, uint32_t count,
+			   struct jit_table *last_use)
+{
+	for (uint32_t i = 0; i < count && !mapper->err; i++) {
+		const struct jit_image *image = image_of(mapper, &uses[i]);
+		uint32_t known = jit_table__get(last_use, (uintptr_t)image);
+
+		if (image && image->unwind_size &&
+		    (known == JIT_NONE || uses[known].answer.cell.until < uses[i].answer.cell.until))
+			mapper->err = jit_table__set(last_use, (uintptr_t)image, i);
+	}
+}
+
+static void map_all_tables(struct mapper *mapper, uint32_t first, const struct jit_use *uses,
+			   uint32_t count)
 {
 	uint32_t last = mapper->mmaps->list.count;
-	struct jit_table seen = { 0 };
+	struct jit_table last_use = { 0 };
 
+	find_last_uses(mapper, uses, count, &last_use);
 	if (first < last && !mapper->err)
 		mapper->err = jit_sort(mapper->mmaps->list.at + first, last - first,
 				       sizeof(struct jit_mmap), offsetof(struct jit_mmap, layer.time));
 	for (uint32_t i = first; i < last && !mapper->err; i++) {
 		const struct jit_image *image = mapper->mmaps->list.at[i].image;
+		uint32_t use = jit_table__get(&last_use, (uintptr_t)image);
 
-		if (!image || !image->unwind_size || jit_table__get(&seen, (uintptr_t)image) != JIT_NONE)
+		if (use == JIT_NONE)
 			continue;
-		mapper->err = jit_table__set(&seen, (uintptr_t)image, 0);
-		map_tables(mapper, mapper->mmaps->list.at[i]);
+		mapper->err = jit_table__set(&last_use, (uintptr_t)image, JIT_NONE);
+		map_tables(mapper, mapper->mmaps->list.at[i], uses[use].answer.cell.until);
 	}
-	jit_table__free(&seen);
+	jit_table__free(&last_use);
 }
 
 int jit_mmaps__plan(struct jit_mmaps *mmaps, const struct jit_usage *usage,
@@ -253,7 +273,7 @@ int jit_mmaps__plan(struct jit_mmaps *mmaps, const struct jit_usage *usage,
 			last++;
 		mapper.err = jit_table__set(&mapper.first_mapped, number, mapper.mapped.count);
 		map_code(&mapper, uses + first, uses + last);
-		map_all_tables(&mapper, first_mmap);
+		map_all_tables(&mapper, first_mmap, uses + first, last - first);
 		mapper.err = mapper.err ?:
 			     jit_table__set(&mapper.last_mapped, number, mapper.mapped.count);
 	}
