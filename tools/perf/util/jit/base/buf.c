@@ -37,13 +37,6 @@ void jit_buf__address(struct jit_buf *out, uint64_t value, unsigned int size)
 		jit_buf__u64(out, value);
 }
 
-void jit_buf__uleb(struct jit_buf *out, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		jit_buf__u8(out, value | 0x80);
-	jit_buf__u8(out, value);
-}
-
 void jit_buf__sleb(struct jit_buf *out, int64_t value)
 {
 	for (; value < -0x40 || value >= 0x40; value >>= 7)

@@ -58,9 +58,15 @@ static inline void jit_buf__u64(struct jit_buf *out, uint64_t value)
 	jit_buf__bytes(out, &value, sizeof(value));
 }
 
+static inline void jit_buf__uleb(struct jit_buf *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		jit_buf__u8(out, value | 0x80);
+	jit_buf__u8(out, value);
+}
+
 /* An address of @size bytes: 4 or 8. */
 void jit_buf__address(struct jit_buf *out, uint64_t value, unsigned int size);
-void jit_buf__uleb(struct jit_buf *out, uint64_t value);
 void jit_buf__sleb(struct jit_buf *out, int64_t value);
 /* The text and a NUL. */
 void jit_buf__string(struct jit_buf *out, struct jit_str text);

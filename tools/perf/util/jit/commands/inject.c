@@ -212,24 +212,10 @@ static int parse(struct command *command, int argc, char **argv)
 	return GO_ON;
 }
 
-static bool would_replace_input(const struct jit_inject_opts *opts)
-{
-	struct stat in, out;
-
-	if (!strcmp(opts->output, "-") || stat(opts->output, &out) || !S_ISREG(out.st_mode))
-		return false;
-	if (strcmp(opts->input, "-") ? stat(opts->input, &in) : fstat(STDIN_FILENO, &in))
-		return false;
-	return in.st_dev == out.st_dev && in.st_ino == out.st_ino;
-}
-
 static int inject(struct command *command, const char *perf)
 {
 	const struct jit_buf *words = &command->perf_words;
 
-	if (would_replace_input(&command->opts))
-		return jit_diag__error(&command->diag, -EINVAL,
-				       "%s is both the input and the output", command->opts.output);
 	if (words->failed)
 		return jit_diag__conclude(&command->diag, -ENOMEM);
 	if (!words->size)

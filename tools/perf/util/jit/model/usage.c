@@ -4,10 +4,11 @@
 #define MIN_CACHE_LINES (1 << 13)
 #define MAX_CACHE_LINES (1 << 20)
 /* A use this small is cached for all of its addresses at once. */
-#define CACHED_WHOLE (8 << JIT_USAGE_CACHE_SHIFT)
+#define CACHED_WHOLE (32 << JIT_USAGE_CACHE_SHIFT)
+#define LIBRARY_SIZE (64 << 10)
 
 /* A mapping of ours may span the gaps between code, so words that point there count as well. */
-static void mark_filter(uint8_t *filter, const struct jit_placements *placements)
+static void mark_filter(bool *filter, const struct jit_placements *placements)
 {
 	const struct jit_strata *strata = &placements->strata;
 	uint64_t marked = UINT64_MAX;
@@ -21,7 +22,7 @@ static void mark_filter(uint8_t *filter, const struct jit_placements *placements
 		    (end - start > JIT_IMAGE_GAP && !jit_strata__top(strata, start, JIT_NEVER, &cell)))
 			continue;
 		for (marked = last; first <= last; first++)
-			filter[first % JIT_USAGE_FILTER_SIZE] = true;
+			filter[jit_usage__filter_index(first)] = true;
 	}
 }
 
@@ -38,7 +39,7 @@ int jit_usage__init(struct jit_usage *usage, const struct jit_processes *all)
 	memset(usage, 0, sizeof(*usage));
 	usage->cache_mask = lines - 1;
 	usage->cache = calloc(lines, sizeof(*usage->cache));
-	usage->filter = calloc(JIT_USAGE_FILTER_SIZE, sizeof(*usage->filter));
+	usage->filter = calloc(1 << JIT_USAGE_FILTER_BITS, sizeof(*usage->filter));
 	if (!usage->cache || !usage->filter)
 		return -ENOMEM;
 	for (uint32_t i = 0; i < all->list.count; i++) {
@@ -88,10 +89,28 @@ static uint32_t find_or_add(struct jit_usage *usage, const struct jit_process *p
 	return usage->err ? 0 : usage->uses.count - 1;
 }
 
+/* Samples in a library are spread over more lines than the cache could keep. */
+static uint32_t find_wide_first(struct jit_usage *usage, const struct jit_process *process,
+				uint64_t addr, uint64_t time)
+{
+	const struct jit_cell *cell;
+	uint32_t index;
+
+	for (int i = 0; i < JIT_USAGE_WIDE; i++) {
+		if (jit_use__holds(&usage->uses.at[usage->wide[i]], process, addr, time))
+			return usage->wide[i];
+	}
+	index = find_or_add(usage, process, addr, time);
+	cell = &usage->uses.at[index].answer.cell;
+	if (cell->end - cell->start > LIBRARY_SIZE)
+		usage->wide[usage->nr_wide++ % JIT_USAGE_WIDE] = index;
+	return index;
+}
+
 struct jit_use *jit_usage__find(struct jit_usage *usage, const struct jit_process *process,
 				uint64_t addr, uint64_t time)
 {
-	uint32_t index = find_or_add(usage, process, addr, time);
+	uint32_t index = find_wide_first(usage, process, addr, time);
 	const struct jit_cell *cell = &usage->uses.at[index].answer.cell;
 	bool whole = cell->end - cell->start <= CACHED_WHOLE;
 	uint64_t line = (whole ? cell->start : addr) >> JIT_USAGE_CACHE_SHIFT;
@@ -118,8 +137,14 @@ void jit_usage__flush(struct jit_usage *usage)
 		__builtin_prefetch(use);
 		__builtin_prefetch(&use->answer.cell.until);
 	}
-	for (const struct jit_touch *touch = usage->queue; touch < end; touch++)
-		jit_usage__touch(usage, touch->process, touch->addr, touch->time)->samples += touch->is_ip;
+	for (const struct jit_touch *touch = usage->queue; touch < end; touch++) {
+		uint64_t addr = touch->addr;
+		struct jit_use *use = jit_usage__touch(usage, touch->process, addr, touch->time);
+
+		use->samples += touch->kind == JIT_TOUCH_IP;
+		if (addr == use->answer.cell.start && addr && touch->kind == JIT_TOUCH_WORD)
+			jit_usage__touch(usage, touch->process, addr - 1, touch->time);
+	}
 	usage->queued = 0;
 }
 

@@ -9,7 +9,7 @@
 #define JIT_IMAGE_GAP (16 << 20)
 
 #define JIT_USAGE_CACHE_SHIFT 8
-#define JIT_USAGE_FILTER_SIZE (1 << 16)
+#define JIT_USAGE_FILTER_BITS 16
 #define JIT_USAGE_FILTER_SHIFT 16
 
 /* A cell of the timeline that was touched. */
@@ -23,12 +23,19 @@ struct jit_use {
 };
 
 #define JIT_USAGE_QUEUE_SIZE 64
+#define JIT_USAGE_WIDE 8
+
+enum jit_touch_kind {
+	JIT_TOUCH_IP,		/* counts as a sample */
+	JIT_TOUCH_FRAME,
+	JIT_TOUCH_WORD,		/* may be a return address: unwinders look up the byte before too */
+};
 
 struct jit_touch {
 	const struct jit_process *process;
 	uint64_t addr, time;
 	const uint32_t *cached;
-	bool is_ip;
+	enum jit_touch_kind kind;
 };
 
 struct jit_usage {
@@ -36,7 +43,9 @@ struct jit_usage {
 	struct jit_table by_cell;
 	uint32_t (*cache)[2];	/* by process and address: the two uses that were last found there */
 	uint64_t cache_mask;
-	uint8_t *filter;	/* by address: whether any process has code near it */
+	uint32_t wide[JIT_USAGE_WIDE];	/* the latest uses that are too wide to cache whole */
+	uint32_t nr_wide;
+	bool *filter;	/* by address: whether any process has code near it */
 	struct jit_use spare;	/* stands in after a failed allocation */
 	struct jit_touch queue[JIT_USAGE_QUEUE_SIZE];
 	size_t queued;
@@ -89,22 +98,28 @@ static inline struct jit_use *jit_usage__touch(struct jit_usage *usage,
 /* Does the touches that are queued. */
 void jit_usage__flush(struct jit_usage *usage);
 
-/* The same as a touch, and counts a sample if @is_ip. A batch of them waits for memory only once. */
+/* Queues a touch. A batch of them waits for memory only once. */
 static inline void jit_usage__touch_soon(struct jit_usage *usage, const struct jit_process *process,
-					 uint64_t addr, uint64_t time, bool is_ip)
+					 uint64_t addr, uint64_t time, enum jit_touch_kind kind)
 {
 	const uint32_t *cached = jit_usage__cached(usage, process, addr);
 
 	__builtin_prefetch(cached);
-	usage->queue[usage->queued++] = (struct jit_touch){ process, addr, time, cached, is_ip };
+	usage->queue[usage->queued++] = (struct jit_touch){ process, addr, time, cached, kind };
 	if (usage->queued == JIT_USAGE_QUEUE_SIZE)
 		jit_usage__flush(usage);
+}
+
+/* Hashed, or code at a round address would share its place with all small numbers. */
+static inline size_t jit_usage__filter_index(uint64_t granule)
+{
+	return granule * 0x9e3779b97f4a7c15ULL >> (64 - JIT_USAGE_FILTER_BITS);
 }
 
 /* Whether a word of a stack or a register is worth touching. */
 static inline bool jit_usage__may_be_code(const struct jit_usage *usage, uint64_t word)
 {
-	return usage->filter[(word >> JIT_USAGE_FILTER_SHIFT) % JIT_USAGE_FILTER_SIZE];
+	return usage->filter[jit_usage__filter_index(word >> JIT_USAGE_FILTER_SHIFT)];
 }
 
 /*

@@ -31,7 +31,7 @@ struct jit_dwarf {
 	JIT_ARRAY(struct jit_dwarf_text) texts;
 	struct jit_table text_by_hash;
 	struct jit_dwarf_text spare;	/* stands in after a failed allocation */
-	uint32_t last_text;
+	uint32_t recent[256];		/* by the address of a text, which rows and calls repeat */
 	struct jit_buf files, program;	/* of the current unit */
 	uint32_t nr_files;
 	bool failed;

@@ -12,10 +12,12 @@
 struct jit_dwarf_text *jit_dwarf__text(struct jit_dwarf *dwarf, struct jit_str text)
 {
 	struct jit_dwarf_text fresh = { .text = text, .offset = JIT_NONE };
-	uint32_t index = dwarf->last_text;
+	uint32_t *recent = &dwarf->recent[jit_mix(0, (uintptr_t)text.data) % JIT_COUNT(dwarf->recent)];
+	uint32_t index = *recent;
 	uint64_t key;
 
-	if (index < dwarf->texts.count && jit_str__equal(dwarf->texts.at[index].text, text))
+	if (index < dwarf->texts.count && dwarf->texts.at[index].text.data == text.data &&
+	    dwarf->texts.at[index].text.size == text.size)
 		return &dwarf->texts.at[index];
 	key = jit_hash(text);
 	index = jit_table__get(&dwarf->text_by_hash, key);
@@ -28,7 +30,8 @@ struct jit_dwarf_text *jit_dwarf__text(struct jit_dwarf *dwarf, struct jit_str t
 			return &dwarf->spare;
 		}
 	}
-	dwarf->last_text = index;
+	*recent = index;
+	dwarf->texts.at[index].text = text;
 	return &dwarf->texts.at[index];
 }
 
@@ -37,8 +40,12 @@ void jit_dwarf__string(struct jit_buf *out, struct jit_str text)
 {
 	uint8_t *room = jit_buf__extend(out, text.size);
 
-	for (size_t i = 0; room && i < text.size; i++)
-		room[i] = text.data[i] == '\n' || !text.data[i] ? ' ' : text.data[i];
+	if (room && text.size) {
+		uint8_t *newline = memcpy(room, text.data, text.size);
+
+		while ((newline = memchr(newline, '\n', room + text.size - newline)))
+			*newline = ' ';
+	}
 	jit_buf__u8(out, 0);
 }
 
@@ -93,7 +100,9 @@ static void write_program(struct jit_dwarf *dwarf, const struct jit_function *fu
 	extended(out, DW_LNE_set_address, dwarf->address_size);
 	jit_buf__address(out, function->vaddr, dwarf->address_size);
 	jit_array__for_each(row, &function->tables->rows) {
-		uint32_t next_file = jit_dwarf__file(dwarf, row->file);
+		bool same_file = row > function->tables->rows.at &&
+				 jit_str__equal(row->file, row[-1].file);
+		uint32_t next_file = same_file ? file : jit_dwarf__file(dwarf, row->file);
 		/* libdw rejects the whole table for a number that does not fit its fields. */
 		uint32_t next_line = row->line > INT32_MAX ? 0 : row->line;
 		uint32_t next_column = row->column > UINT16_MAX ? 0 : row->column;

@@ -6,7 +6,7 @@
 #include "sample.h"
 
 /* Words are filtered this many at a time, without a branch for each. */
-#define WORDS_AT_ONCE 8
+#define WORDS_AT_ONCE 64
 
 struct toucher {
 	struct jit_usage *usage;
@@ -18,16 +18,11 @@ struct toucher {
 	uint64_t time;
 };
 
-/* A word that may be a return address. An unwinder looks up the byte before it too. */
 static void touch_word(const struct toucher *toucher, uint64_t word)
 {
-	const struct jit_use *use;
-
-	if (!jit_usage__may_be_code(toucher->usage, word))
-		return;
-	use = jit_usage__touch(toucher->usage, toucher->process, word, toucher->time);
-	if (word && word == use->answer.cell.start)
-		jit_usage__touch(toucher->usage, toucher->process, word - 1, toucher->time);
+	if (jit_usage__may_be_code(toucher->usage, word))
+		jit_usage__touch_soon(toucher->usage, toucher->process, word, toucher->time,
+				      JIT_TOUCH_WORD);
 }
 
 static void touch_words(const struct toucher *toucher, struct jit_cursor in)
@@ -46,12 +41,18 @@ static void touch_stack(const struct toucher *toucher, struct jit_cursor in, uin
 		return;
 	}
 	while (!in.swap && jit_cursor__left(&in) >= sizeof(words)) {
-		bool any = false;
+		const uint8_t *bytes = jit_cursor__take(&in, sizeof(words));
+		size_t found = 0;
 
-		jit_cursor__copy(&in, words, sizeof(words));
-		for (int i = 0; i < WORDS_AT_ONCE; i++)
-			any |= jit_usage__may_be_code(toucher->usage, words[i]);
-		for (int i = 0; any && i < WORDS_AT_ONCE; i++)
+		jit_cursor__prefetch(&in, sizeof(words));
+		for (size_t i = 0; i < WORDS_AT_ONCE; i++) {
+			uint64_t word;
+
+			memcpy(&word, bytes + i * sizeof(word), sizeof(word));
+			words[found] = word;
+			found += jit_usage__may_be_code(toucher->usage, word);
+		}
+		for (size_t i = 0; i < found; i++)
 			touch_word(toucher, words[i]);
 	}
 	touch_words(toucher, in);
@@ -74,12 +75,12 @@ bool touch_frames(struct toucher *toucher, const struct jit_sample *sample, uint
 		return false;
 
 	if (mode == JIT_MISC_USER && sample->ip)
-		jit_usage__touch_soon(usage, process, sample->ip, time, true);
+		jit_usage__touch_soon(usage, process, sample->ip, time, JIT_TOUCH_IP);
 	while (jit_cursor__left(&chain)) {
 		uint64_t addr = jit_cursor__u64(&chain);
 
 		if (addr != sample->ip && addr < JIT_CONTEXT_FIRST && jit_usage__may_be_code(usage, addr))
-			jit_usage__touch_soon(usage, process, addr, time, false);
+			jit_usage__touch_soon(usage, process, addr, time, JIT_TOUCH_FRAME);
 	}
 	return true;
 }
