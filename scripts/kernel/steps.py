@@ -59,6 +59,34 @@ def fix_annotate(tree: Tree, _: Sources) -> None:
             tree.replace("util/maps.c", drop, "")
 
 
+WANTS_SOURCE = """\
+/* Only objdump shows source, and JIT code is hard to follow without it. */
+static inline bool jit_source_wanted(struct annotate_args *args)
+{
+\tconst char *name = dso__short_name(map__dso(args->ms.map));
+
+\treturn args->options->annotate_src &&
+\t       (!strncmp(name, "jit-", 4) || !strncmp(name, "jitted-", 7));
+}
+
+"""
+
+
+def annotate_source(tree: Tree, _: Sources) -> None:
+    """perf annotate: Show the source of JIT code
+
+    The built-in disassemblers come first and show no source. Leave JIT
+    images to objdump, unless --no-source is given.
+    """
+    file = "util/disasm.c"
+    call = r"^\terr = (symbol__disassemble_(?:llvm|capstone)\(symfs_filename, sym, args\);)"
+    text, count = re.subn(call, r"\terr = jit_source_wanted(args) ? -1 :\n\t      \1",
+                          tree.read(file) if tree.has(file) else "", flags=re.M)
+    if count:
+        tree.write(file, text)
+        tree.prepend(file, r"^int symbol__disassemble\(", WANTS_SOURCE)
+
+
 def wire_inject(tree: Tree) -> None:
     file = "builtin-inject.c"
     # Every conditional block but the option itself belongs to the old way of injecting.
@@ -165,5 +193,5 @@ def add_manual(tree: Tree, _: Sources) -> None:
 
 
 STEPS: list[Callable[[Tree, Sources], None]] = [
-    fix_annotate, add_engine, add_agent, add_suites, add_manual,
+    fix_annotate, annotate_source, add_engine, add_agent, add_suites, add_manual,
 ]
