@@ -201,7 +201,7 @@ void jit_trial__ask_perf(struct jit_trial *trial)
 {
 	const char *argv[] = {
 		"perf", "--buildid-dir", trial->opts.buildid_dir, "script", "-G", "-F", "ip,sym",
-		"-i", trial->opts.output, NULL,
+		"--no-demangle", "-i", trial->opts.output, NULL,
 	};
 	const char *path = jit_test__path("script.txt");
 	posix_spawn_file_actions_t actions;
