@@ -4,12 +4,12 @@
 #include <stdlib.h>
 
 #include "util/jit/base/diag.h"
-#include "util/jit/commands/archive.h"
-#include "util/jit/commands/check.h"
-#include "util/jit/commands/dump.h"
-#include "util/jit/commands/flamegraph.h"
+#include "util/jit/commands/archive/archive.h"
+#include "util/jit/commands/check/check.h"
+#include "util/jit/commands/dump/dump.h"
+#include "util/jit/commands/flamegraph/flamegraph.h"
 #include "util/jit/commands/inject.h"
-#include "util/jit/commands/record.h"
+#include "util/jit/commands/record/record.h"
 
 #define EXIT_USAGE 2
 

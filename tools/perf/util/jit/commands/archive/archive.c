@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf jit archive: pack a recording's part of the build-id cache, in perf archive's format. */
+#include "archive.h"
+
+#include <fcntl.h>
+#include <getopt.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../../outputs/cache.h"
+#include "list.h"
+#include "../folder.h"
+#include "../spawn.h"
+
+#define EXIT_USAGE 2
+#define GO_ON (-1)
+#define POLL_NS 100000000
+
+static const char usage[] =
+	"usage: perf jit archive [OPTIONS] [FILE]\n"
+	"\n"
+	"Packs the images, programs and libraries that a recording's samples and stacks are in.\n"
+	"\n"
+	"  -i, --input FILE    the recording (perf.data)\n"
+	"  -o, --output FILE   the archive (INPUT.tar.bz2); its ending picks the compression\n"
+	"  -f, --force         read the recording whoever owns it\n"
+	"  -q, --quiet         print only warnings and errors\n"
+	"  -v, --verbose       list what is packed\n"
+	"  -h, --help          show this text\n";
+
+struct archive {
+	const char *input, *output;
+	bool force;
+	struct jit_diag diag;
+	char cache[PATH_MAX];
+	struct jit_buf members;		/* names in the cache, each with a NUL */
+	unsigned int packed;
+};
+
+static int find_cache(struct archive *archive)
+{
+	struct jit_cache cache;
+
+	jit_cache__init(&cache, NULL);
+	if ((mkdir(cache.root, 0755) && errno != EEXIST) || !realpath(cache.root, archive->cache))
+		return jit_diag__errno(&archive->diag, "cannot use the build-id cache '%s'",
+				       cache.root);
+	return 0;
+}
+
+/* An entry of the cache is a link named by the build-id, and the folder that it leads to. */
+static bool add_entry(struct archive *archive, const char *build_id)
+{
+	char link[2 * PATH_MAX], entry[PATH_MAX];
+	size_t root = strlen(archive->cache);
+
+	snprintf(link, sizeof(link), "%s/.build-id/%.2s/%s", archive->cache, build_id, build_id + 2);
+	if (!realpath(link, entry) || strncmp(entry, archive->cache, root) || entry[root] != '/')
+		return false;
+	jit_buf__string(&archive->members, jit_str(link + root + 1));
+	jit_buf__string(&archive->members, jit_str(entry + root + 1));
+	archive->packed++;
+	return true;
+}
+
+/* perf files it under the build-id that it has now, so a changed file stays missing. */
+static void put_in_cache(const struct archive *archive, const char *path)
+{
+	const char *const argv[] = {
+		jit_perf_program(), "--buildid-dir", archive->cache, "buildid-cache", "-a", path, NULL,
+	};
+	struct jit_diag silent = { 0 };
+	struct stat file;
+
+	if (!stat(path, &file) && S_ISREG(file.st_mode))
+		jit_run(argv, JIT_SPAWN_QUIET, NULL, &silent);
+}
+
+static void add_member(struct archive *archive, const struct jit_listed_file *file)
+{
+	if (!add_entry(archive, file->build_id)) {
+		put_in_cache(archive, file->path);
+		if (!add_entry(archive, file->build_id)) {
+			jit_diag__warn(&archive->diag, "%s (%s) %s; its code will have no names",
+				       file->path, file->build_id,
+				       "is neither in the build-id cache nor at its path");
+			return;
+		}
+	}
+	jit_diag__note(&archive->diag, "%s %s", file->build_id, file->path);
+}
+
+static int choose_members(struct archive *archive)
+{
+	struct jit_file_list list;
+	int err = jit_file_list__read(&list, archive->input, archive->force, &archive->diag);
+
+	jit_array__for_each(file, &list.files) {
+		if (!err && file->needed)
+			add_member(archive, file);
+	}
+	jit_file_list__free(&list);
+	if (!err && !archive->packed)
+		return jit_diag__error(&archive->diag, -ENOENT, "%s names no file that can be packed",
+				       archive->input);
+	return err ?: archive->members.failed ? -ENOMEM : 0;
+}
+
+/* Waits for tar, and shows how far it has come. One of the @held signals ends the wait. */
+static int watch_tar(struct jit_child *tar, const char *path, const sigset_t *held,
+		     struct jit_diag *diag)
+{
+	const struct timespec interval = { .tv_nsec = POLL_NS };
+	siginfo_t ended = { 0 };
+	struct stat file;
+
+	while (!waitid(P_PID, tar->pid, &ended, WEXITED | WNOHANG | WNOWAIT) && !ended.si_pid) {
+		if (sigtimedwait(held, NULL, &interval) > 0) {
+			jit_child__stop(tar);
+			return -EINTR;
+		}
+		if (!stat(path, &file))
+			jit_diag__progress(diag, "kilobytes packed", file.st_size / 1024, 0);
+	}
+	return jit_child__finish(tar, diag);
+}
+
+/* Images have holes where there is no code, and --sparse keeps them holes. */
+static int run_tar(struct archive *archive, const char *path, const sigset_t *held)
+{
+	const char *const argv[] = {
+		"tar", "--create", "--auto-compress", "--sparse", "--force-local", "--file", path,
+		"--directory", archive->cache, "--null", "--files-from", "-", NULL,
+	};
+	struct jit_child tar;
+	int err = jit_child__start(&tar, argv, JIT_SPAWN_WRITE, &archive->diag);
+
+	if (err)
+		return err;
+	/* If tar has gone away, its status says so. */
+	signal(SIGPIPE, SIG_IGN);
+	fwrite(archive->members.data, 1, archive->members.size, tar.in);
+	fclose(tar.in);
+	tar.in = NULL;
+	return watch_tar(&tar, path, held, &archive->diag);
+}
+
+/* The archive is made in a folder beside its place, under its own name, whose ending tar reads. */
+static int write_archive(struct archive *archive, const sigset_t *held)
+{
+	const char *output = archive->output, *slash = strrchr(output, '/');
+	int size = slash ? (int)(slash + 1 - output) : 0;
+	struct jit_folder folder = { 0 };
+	char path[PATH_MAX];
+	int parent, err;
+
+	snprintf(path, sizeof(path), "%.*s.", size, output);
+	parent = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	err = parent < 0 ? -errno : jit_folder__create(&folder, parent, 0700);
+	if (parent >= 0)
+		close(parent);
+	if (err)
+		return jit_diag__error(&archive->diag, err, "cannot create %s: %s", output,
+				       strerror(-err));
+
+	snprintf(path, sizeof(path), "%.*s%s/%s", size, output, folder.name, output + size);
+	err = run_tar(archive, path, held);
+	if (!err && rename(path, output))
+		err = jit_diag__errno(&archive->diag, "cannot create %s", output);
+	jit_folder__remove(&folder);
+	return err;
+}
+
+static int check_paths(struct archive *archive)
+{
+	struct stat input, output;
+
+	if (stat(archive->input, &input))
+		return jit_diag__errno(&archive->diag, "cannot read %s", archive->input);
+	if (stat(archive->output, &output))
+		return 0;
+	if (!S_ISREG(output.st_mode) ||
+	    (input.st_dev == output.st_dev && input.st_ino == output.st_ino))
+		return jit_diag__error(&archive->diag, -EEXIST, "will not replace %s with an archive",
+				       archive->output);
+	return 0;
+}
+
+static int pack(struct archive *archive)
+{
+	int err = check_paths(archive) ?: find_cache(archive) ?: choose_members(archive);
+	sigset_t held;
+
+	if (err)
+		return err;
+	sigemptyset(&held);
+	sigaddset(&held, SIGINT);
+	sigaddset(&held, SIGTERM);
+	sigprocmask(SIG_BLOCK, &held, NULL);
+	err = write_archive(archive, &held);
+	if (err)
+		return err;
+	jit_diag__say(&archive->diag, "packed %u files; on the other machine, run:", archive->packed);
+	jit_diag__say(&archive->diag, "mkdir -p ~/.debug && tar xf %s -C ~/.debug", archive->output);
+	return 0;
+}
+
+static int parse(struct archive *archive, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "input", required_argument, NULL, 'i' }, { "output", required_argument, NULL, 'o' },
+		{ "force", no_argument, NULL, 'f' }, { "quiet", no_argument, NULL, 'q' },
+		{ "verbose", no_argument, NULL, 'v' }, { "help", no_argument, NULL, 'h' },
+		{ NULL, 0, NULL, 0 },
+	};
+	int option;
+
+	while ((option = getopt_long(argc, argv, "i:o:fqvh", options, NULL)) != -1) {
+		switch (option) {
+		case 'i':
+			archive->input = optarg;
+			break;
+		case 'o':
+			archive->output = optarg;
+			break;
+		case 'f':
+			archive->force = true;
+			break;
+		case 'q': case 'v':
+			archive->diag.verbosity = option == 'v' ? 1 : -1;
+			break;
+		case 'h':
+			fputs(usage, stdout);
+			return EXIT_SUCCESS;
+		default:
+			fputs(usage, stderr);
+			return EXIT_USAGE;
+		}
+	}
+	if (!archive->input)
+		archive->input = optind < argc ? argv[optind++] : "perf.data";
+	if (optind == argc)
+		return GO_ON;
+	jit_diag__error(&archive->diag, -EINVAL, "unexpected argument '%s'", argv[optind]);
+	return EXIT_USAGE;
+}
+
+int jit_cmd__archive(int argc, char **argv)
+{
+	struct archive archive = { .diag.out = stderr };
+	struct jit_buf beside_input = { 0 };
+	int status = parse(&archive, argc, argv);
+	size_t size;
+	int err;
+
+	if (status != GO_ON)
+		return status;
+	for (size = strlen(archive.input); size > 1 && archive.input[size - 1] == '/';)
+		size--;
+	jit_buf__printf(&beside_input, "%.*s.tar.bz2", (int)size, archive.input);
+	archive.output = archive.output ?: (char *)beside_input.data;
+	err = jit_diag__conclude(&archive.diag, beside_input.failed ? -ENOMEM : pack(&archive));
+	jit_buf__free(&archive.members);
+	jit_buf__free(&beside_input);
+	return err ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "files.h"
+
+#include "../../base/hash.h"
+#include "../../recording/reader.h"
+
+/* A listed build-id is followed by its size, and a mapping's follows its size. */
+#define ID_FIELD_SIZE 24
+#define MAPPING_ID_AT 4
+
+static const struct jit_check_build_id no_build_id;
+
+static struct jit_check_build_id to_hex(const uint8_t *bytes, size_t size)
+{
+	struct jit_check_build_id id = { "" };
+
+	for (size_t i = 0; i < jit_min(size, JIT_BUILD_ID_SIZE); i++)
+		snprintf(id.hex + 2 * i, 3, "%02x", bytes[i]);
+	return id;
+}
+
+/* The number of @path among those with a build-id, which is empty until it is set. */
+static uint32_t list_path(struct jit_check_files *files, struct jit_str path)
+{
+	uint32_t index = JIT_NONE;
+	int added = -ENOMEM;
+
+	if (jit_array__reserve(&files->build_ids, 1))
+		added = jit_intern__add(&files->listed, path, &index);
+	if (added > 0)
+		files->build_ids.at[files->build_ids.count++] = no_build_id;
+	files->failed |= added < 0;
+	return index;
+}
+
+static void read_build_ids(struct jit_check_files *files, struct jit_cursor in)
+{
+	struct jit_record record;
+
+	while (jit_record__read(&record, &in)) {
+		size_t size = JIT_BUILD_ID_SIZE;
+		const uint8_t *id;
+		struct jit_str path;
+		uint32_t index;
+
+		jit_cursor__u32(&record.body);
+		id = jit_cursor__take(&record.body, ID_FIELD_SIZE);
+		if (!id)
+			continue;
+		path = jit_cursor__string(&record.body);
+		index = jit_cursor__ok(&record.body) ? list_path(files, path) : JIT_NONE;
+		if (index == JIT_NONE)
+			continue;
+		if (record.misc & JIT_MISC_BUILD_ID_SIZE)
+			size = id[JIT_BUILD_ID_SIZE];
+		files->build_ids.at[index] = to_hex(id, size);
+	}
+}
+
+void jit_check_files__init(struct jit_check_files *files, const struct jit_recording *recording)
+{
+	const struct jit_buf *piped = &recording->piped_build_ids;
+
+	memset(files, 0, sizeof(*files));
+	read_build_ids(files, recording->features[JIT_FEATURE_BUILD_ID]);
+	read_build_ids(files, jit_cursor(piped->data, piped->size, recording->swap));
+}
+
+struct jit_check_build_id jit_check_files__build_id(struct jit_check_files *files,
+						    const struct jit_mapping *mapping)
+{
+	uint32_t index;
+
+	if (mapping->misc & JIT_MISC_MMAP_BUILD_ID)
+		return to_hex(mapping->identity + MAPPING_ID_AT, mapping->identity[0]);
+	index = list_path(files, jit_str(mapping->name));
+	return index == JIT_NONE ? no_build_id : files->build_ids.at[index];
+}
+
+static int open_file(struct jit_check_files *files, const struct jit_mapping *mapping,
+		     uint32_t *index)
+{
+	struct jit_check_build_id id = jit_check_files__build_id(files, mapping);
+	struct jit_buf key = { 0 };
+	int err = -ENOMEM;
+
+	jit_buf__printf(&key, "%s %s", id.hex, mapping->name);
+	if (!key.failed && jit_array__reserve(&files->open, 1))
+		err = jit_intern__add(&files->identities, jit_str((const char *)key.data), index);
+	jit_buf__free(&key);
+	if (err > 0)
+		err = jit_check_file__open(&files->open.at[files->open.count++], mapping->name,
+					   id.hex);
+	return err ?: jit_table__set(&files->by_mapping, (uintptr_t)mapping, *index);
+}
+
+const struct jit_check_file *jit_check_files__get(struct jit_check_files *files,
+						  const struct jit_mapping *mapping)
+{
+	static const struct jit_check_file empty;
+	uint32_t index = jit_table__get(&files->by_mapping, (uintptr_t)mapping);
+
+	if (index == JIT_NONE && open_file(files, mapping, &index))
+		files->failed = true;
+	return files->failed ? &empty : &files->open.at[index];
+}
+
+Dwarf_Frame *jit_check_files__rules(struct jit_check_files *files,
+				    const struct jit_mapping *mapping, uint64_t offset)
+{
+	const struct jit_check_file *file = jit_check_files__get(files, mapping);
+	uint64_t place;
+	uint32_t index;
+
+	if (!file->elf)
+		return NULL;
+	place = jit_mix(jit_mix(0, file - files->open.at + 1), offset);
+	index = jit_table__get(&files->rules_by_place, place);
+	if (index != JIT_NONE)
+		return files->rules.at[index];
+	index = files->rules.count;
+	if (jit_array__push(&files->rules, jit_check_file__rules(file, offset)) ||
+	    jit_table__set(&files->rules_by_place, place, index)) {
+		files->failed = true;
+		return NULL;
+	}
+	return files->rules.at[index];
+}
+
+void jit_check_files__free(struct jit_check_files *files)
+{
+	jit_array__for_each(rules, &files->rules)
+		free(*rules);
+	jit_array__for_each(file, &files->open)
+		jit_check_file__close(file);
+	jit_array__free(&files->rules);
+	jit_array__free(&files->open);
+	jit_array__free(&files->build_ids);
+	jit_intern__free(&files->listed);
+	jit_intern__free(&files->identities);
+	jit_table__free(&files->by_mapping);
+	jit_table__free(&files->rules_by_place);
+}

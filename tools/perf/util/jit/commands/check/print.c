@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "print.h"
+
+#include <inttypes.h>
+
+#include "../../base/diag.h"
+
+struct printer {
+	const struct jit_check_report *report;
+	struct jit_buf *out;
+};
+
+static const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static void put_text(struct printer *printer, uint32_t text)
+{
+	jit_buf__printable(printer->out, jit_str(jit_check_report__get(printer->report, text)));
+}
+
+static void put_label(struct printer *printer, const char *label)
+{
+	jit_buf__printf(printer->out, "  %-12s", label);
+}
+
+/* Rounds down, so that 100% means all. */
+static void put_share(struct printer *printer, uint64_t part, uint64_t whole, const char *what)
+{
+	uint64_t tenths = part * 1000 / (whole ?: 1);
+
+	jit_buf__printf(printer->out, "%" PRIu64 ".%" PRIu64 "%%%s", tenths / 10, tenths % 10,
+			what);
+}
+
+static void print_log(struct printer *printer, const char *label, const struct jit_check_log *log)
+{
+	put_label(printer, label);
+	put_text(printer, log->path);
+	if (log->found)
+		jit_buf__printf(printer->out, ", %" PRIu64 " function%s\n", log->functions,
+				plural(log->functions));
+	else if (log->path == JIT_NONE)
+		jit_buf__printf(printer->out, "none\n");
+	else
+		jit_buf__printf(printer->out, printer->report->injected ? ", no longer there\n" :
+									  ", not found\n");
+}
+
+static void print_tally(struct printer *printer, const char *label, struct jit_check_tally tally)
+{
+	if (!tally.samples)
+		return;
+	put_label(printer, label);
+	jit_buf__printf(printer->out, "%" PRIu64 " sample%s: ", tally.samples,
+			plural(tally.samples));
+	put_share(printer, tally.named, tally.samples, " with a name, ");
+	put_share(printer, tally.with_line, tally.samples, " with a line\n");
+}
+
+static void print_stacks(struct printer *printer, const struct jit_check_process *process)
+{
+	static const char *const reasons[JIT_STACK_ENDS] = {
+		[JIT_STACK_CUT] = "the copy of the stack ends",
+		[JIT_STACK_NO_RULES] = "no unwinding rules",
+		[JIT_STACK_BAD_RULES] = "its rules lead nowhere",
+	};
+
+	if (!process->unwound)
+		return;
+	put_label(printer, "stacks");
+	jit_buf__printf(printer->out, "%" PRIu64 " unwound: ", process->unwound);
+	put_share(printer, process->ends[JIT_STACK_WHOLE], process->unwound, " whole\n");
+	for (uint32_t i = 0; i < jit_min(process->stops.items.count, JIT_CHECK_TOP); i++) {
+		const struct jit_check_count *stop = &process->stops.items.at[i];
+
+		put_label(printer, "");
+		jit_buf__printf(printer->out, "%" PRIu64 " stop%s in ", stop->count,
+				stop->count == 1 ? "s" : "");
+		put_text(printer, stop->function != JIT_NONE ? stop->function : stop->file);
+		jit_buf__printf(printer->out, ": %s\n", reasons[stop->why]);
+	}
+}
+
+static void print_recompiled(struct printer *printer, const struct jit_check_process *process)
+{
+	for (uint32_t i = 0; i < jit_min(process->compiled.items.count, JIT_CHECK_TOP); i++) {
+		const struct jit_check_count *item = &process->compiled.items.at[i];
+
+		if (item->count < 2)
+			break;
+		put_label(printer, i ? "" : "recompiled");
+		jit_buf__printf(printer->out, "%s%" PRIu64 " times: ",
+				process->dump.found ? "" : "at least ", item->count);
+		put_text(printer, item->function);
+		jit_buf__u8(printer->out, '\n');
+	}
+}
+
+static void print_gaps(struct printer *printer, const struct jit_check_gap *gaps, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++) {
+		put_label(printer, "gap");
+		jit_buf__printf(printer->out, "%" PRIu64 " samples ", gaps[i].samples);
+		put_text(printer, gaps[i].problem);
+		jit_buf__u8(printer->out, '\n');
+		put_label(printer, "  fix");
+		put_text(printer, gaps[i].fix);
+		jit_buf__u8(printer->out, '\n');
+	}
+}
+
+static void print_process(struct printer *printer, const struct jit_check_process *process)
+{
+	bool known = process->runtime != JIT_RUNTIME_UNKNOWN;
+
+	jit_buf__u8(printer->out, '\n');
+	put_text(printer, process->command);
+	jit_buf__printf(printer->out, " (pid %d): %" PRIu64 " sample%s\n", (int)process->pid,
+			process->samples, plural(process->samples));
+	put_label(printer, "runtime");
+	jit_buf__printf(printer->out, "%s\n", known ? jit_runtime__title(process->runtime) :
+					      process->jit.samples ? "not known" : "none");
+	if (process->inherits_log && process->dump.path == JIT_NONE && !process->map.found) {
+		put_label(printer, "dump, map");
+		jit_buf__printf(printer->out, "those of its parent\n");
+	} else if (known || process->jit.samples || process->dump.path != JIT_NONE) {
+		print_log(printer, "dump", &process->dump);
+		print_log(printer, "map", &process->map);
+	}
+	if (process->dump.found) {
+		put_label(printer, "clock");
+		jit_buf__printf(printer->out, "%s\n",
+				process->counter_clock	   ? "the processor's counter" :
+				printer->report->monotonic ? "monotonic, as in the recording" :
+							     "monotonic, unlike the recording");
+	}
+	print_tally(printer, "JIT code", process->jit);
+	print_tally(printer, "native", process->native);
+	if (process->kernel) {
+		put_label(printer, "kernel");
+		jit_buf__printf(printer->out, "%" PRIu64 " sample%s\n", process->kernel,
+				plural(process->kernel));
+	}
+	print_stacks(printer, process);
+	print_recompiled(printer, process);
+	print_gaps(printer, process->gaps.at, process->gaps.count);
+}
+
+void jit_check_report__print(const struct jit_check_report *report, bool all, struct jit_buf *out)
+{
+	static const char *const stacks[] = {
+		[JIT_STACKS_NONE] = "none", [JIT_STACKS_CHAIN] = "by frame pointer",
+		[JIT_STACKS_DWARF] = "by DWARF",
+	};
+	struct printer printer = { report, out };
+	uint64_t samples = 0, left_out = 0;
+
+	for (uint32_t i = 0; i < report->processes.count; i++)
+		samples += report->processes.at[i].samples;
+	jit_buf__printable(out, jit_str(report->path));
+	jit_buf__printf(out, ": %" PRIu64 " sample%s, %s\n", samples, plural(samples),
+			report->injected ? "injected" : "not injected");
+	put_label(&printer, "clock");
+	jit_buf__printf(out, "%s\n", report->monotonic ? "monotonic" : "not monotonic");
+	put_label(&printer, "stacks");
+	jit_buf__printf(out, "%s\n", stacks[report->stacks]);
+	for (uint32_t i = 0; i < report->warnings.count; i++) {
+		put_label(&printer, "warning");
+		put_text(&printer, report->warnings.at[i]);
+		jit_buf__u8(out, '\n');
+	}
+	print_gaps(&printer, report->gaps.at, report->gaps.count);
+	for (uint32_t i = 0; i < report->processes.count; i++) {
+		const struct jit_check_process *process = &report->processes.at[i];
+
+		if (all || process->jit.samples || process->dump.path != JIT_NONE ||
+		    process->samples * 100 >= samples)
+			print_process(&printer, process);
+		else
+			left_out++;
+	}
+	if (left_out)
+		jit_buf__printf(out,
+				"\n--all shows %" PRIu64 " more, without JIT code and under 1%%.\n",
+				left_out);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef JIT_COMMANDS_CHECK_PRINT_H
+#define JIT_COMMANDS_CHECK_PRINT_H
+
+#include "report.h"
+
+/* How many places or functions a list shows. */
+#define JIT_CHECK_TOP 5
+
+/* Unless @all is set, small processes that run no JIT code are only counted. */
+void jit_check_report__print(const struct jit_check_report *report, bool all, struct jit_buf *out);
+
+void jit_check_report__json(const struct jit_check_report *report, struct jit_buf *out);
+
+#endif /* JIT_COMMANDS_CHECK_PRINT_H */

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "listing.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+
+#include "../json.h"
+
+static void put(struct jit_listing *out, const char *text)
+{
+	jit_buf__bytes(&out->line, text, strlen(text));
+}
+
+static void put_key(struct jit_listing *out, const char *key)
+{
+	put(out, !out->json ? " " : out->needs_comma ? ",\"" : "\"");
+	put(out, key);
+	put(out, out->json ? "\":" : "=");
+	out->needs_comma = true;
+}
+
+static void flush(struct jit_listing *out)
+{
+	if (!out->err && out->line.failed)
+		out->err = -ENOMEM;
+	if (!out->err && !out->summary && !fwrite(out->line.data, out->line.size, 1, stdout))
+		out->err = jit_diag__errno(&out->diag, "cannot write to standard output");
+	out->line.size = 0;
+}
+
+static void count(struct jit_listing *out, const char *type)
+{
+	size_t i = 0;
+
+	while (i < JIT_LISTING_MAX_TYPES - 1 && out->counts[i].type &&
+	       strcmp(out->counts[i].type, type) != 0)
+		i++;
+	out->counts[i].type = type;
+	out->counts[i].count++;
+}
+
+static void put_type(struct jit_listing *out, const char *type)
+{
+	jit_buf__printf(&out->line, out->json ? "{\"type\":\"%s\"" : "%-9s", type);
+	out->needs_comma = true;
+}
+
+void jit_listing__begin(struct jit_listing *out, const char *type)
+{
+	count(out, type);
+	put_type(out, type);
+}
+
+void jit_listing__end(struct jit_listing *out)
+{
+	put(out, out->json ? "}\n" : "\n");
+	flush(out);
+}
+
+void jit_listing__number(struct jit_listing *out, const char *key, uint64_t value)
+{
+	put_key(out, key);
+	jit_buf__printf(&out->line, "%" PRIu64, value);
+}
+
+void jit_listing__signed(struct jit_listing *out, const char *key, int64_t value)
+{
+	put_key(out, key);
+	jit_buf__printf(&out->line, "%" PRId64, value);
+}
+
+void jit_listing__hex(struct jit_listing *out, const char *key, uint64_t value)
+{
+	put_key(out, key);
+	jit_buf__printf(&out->line, out->json ? "\"0x%" PRIx64 "\"" : "0x%" PRIx64, value);
+}
+
+void jit_listing__text(struct jit_listing *out, const char *key, struct jit_str text)
+{
+	put_key(out, key);
+	if (out->json)
+		jit_buf__json_string(&out->line, text);
+	else
+		jit_buf__printable(&out->line, text);
+}
+
+void jit_listing__begin_list(struct jit_listing *out, const char *key)
+{
+	if (out->json) {
+		put_key(out, key);
+		put(out, "[");
+	}
+	out->needs_comma = false;
+}
+
+/* A table can be far larger when listed than in its file, so it is not held as a whole. */
+void jit_listing__begin_item(struct jit_listing *out, const char *type)
+{
+	if (out->json)
+		put(out, out->needs_comma ? ",{" : "{");
+	else
+		jit_buf__printf(&out->line, "\n  %s", type);
+	flush(out);
+	out->needs_comma = false;
+}
+
+void jit_listing__end_item(struct jit_listing *out)
+{
+	put(out, out->json ? "}" : "");
+	out->needs_comma = true;
+}
+
+void jit_listing__end_list(struct jit_listing *out)
+{
+	put(out, out->json ? "]" : "");
+	out->needs_comma = true;
+}
+
+void jit_listing__flag(struct jit_listing *out, const char *unit, uint64_t place,
+		       const char *format, ...)
+{
+	char fault[256];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(fault, sizeof(fault), format, args);
+	va_end(args);
+	/* So that it follows its record where both go to one place. */
+	if (fflush(stdout) && !out->err)
+		out->err = jit_diag__errno(&out->diag, "cannot write to standard output");
+	jit_diag__warn(&out->diag, "%s, %s %" PRIu64 ": %s", out->path, unit, place, fault);
+}
+
+int jit_listing__finish(struct jit_listing *out)
+{
+	if (out->summary) {
+		out->summary = false;
+		put_type(out, "summary");
+		for (size_t i = 0; i < JIT_LISTING_MAX_TYPES && out->counts[i].type; i++)
+			jit_listing__number(out, out->counts[i].type, out->counts[i].count);
+		jit_listing__number(out, "warnings", out->diag.warnings);
+		jit_listing__end(out);
+	}
+	jit_buf__free(&out->line);
+	return out->err;
+}

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "flamegraph.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "../../base/draft.h"
+#include "read.h"
+#include "write.h"
+
+static const char usage[] =
+	"usage: perf-jit flamegraph [OPTIONS]\n"
+	"\n"
+	"Draw a recording as one page for a browser.\n"
+	"\n"
+	"  -i, --input FILE    the recording (default: perf.data)\n"
+	"  -o, --output FILE   where to write; - is standard output (default: flamegraph.html)\n"
+	"  -e, --event NAME    the event to draw (default: the one with the most samples)\n"
+	"      --title TEXT    the page's heading (default: the recording's name)\n"
+	"      --folded        print collapsed stacks instead of a page\n"
+	"      --annotate      with --folded, mark each frame's kind\n"
+	"      --no-inline     leave inlined frames out\n"
+	"  -f, --force         read a recording that another user owns\n"
+	"  -q, --quiet         show no summary or progress\n"
+	"  -h, --help          show this text\n";
+
+struct options {
+	struct jit_flame_source source;
+	const char *output, *event, *title;
+	bool folded, annotate, quiet, help;
+};
+
+static bool parse_options(struct options *options, int argc, char **argv)
+{
+	static const struct option names[] = {
+		{ "input", required_argument, NULL, 'i' },
+		{ "output", required_argument, NULL, 'o' },
+		{ "event", required_argument, NULL, 'e' },
+		{ "title", required_argument, NULL, 'T' },
+		{ "folded", no_argument, NULL, 'F' },
+		{ "annotate", no_argument, NULL, 'A' },
+		{ "no-inline", no_argument, NULL, 'N' },
+		{ "force", no_argument, NULL, 'f' },
+		{ "quiet", no_argument, NULL, 'q' },
+		{ "help", no_argument, NULL, 'h' },
+		{ NULL, 0, NULL, 0 },
+	};
+	int key;
+
+	optind = 0;
+	while ((key = getopt_long(argc, argv, "i:o:e:fqh", names, NULL)) != -1) {
+		if (key == '?')
+			return false;
+		options->source.path = key == 'i' ? optarg : options->source.path;
+		options->output = key == 'o' ? optarg : options->output;
+		options->event = key == 'e' ? optarg : options->event;
+		options->title = key == 'T' ? optarg : options->title;
+		options->source.inlines &= key != 'N';
+		options->source.force |= key == 'f';
+		options->folded |= key == 'F';
+		options->annotate |= key == 'A';
+		options->quiet |= key == 'q';
+		options->help |= key == 'h';
+	}
+	options->output = options->output ?: options->folded ? "-" : "flamegraph.html";
+	return optind == argc && (options->folded || !options->annotate);
+}
+
+static const char *event_name(const struct jit_flame_tree *tree,
+			      const struct jit_flame_event *event)
+{
+	return jit_intern__text(&tree->names, tree->nodes.at[event->node].name).data;
+}
+
+static uint64_t event_samples(const struct jit_flame_tree *tree,
+			      const struct jit_flame_event *event)
+{
+	return jit_flame_node__total(&tree->nodes.at[event->node]);
+}
+
+/* "cycles" also finds "cycles:u" and "cycles/period=1000/". */
+static bool is_named(const char *name, const char *wanted)
+{
+	return !strncmp(name, wanted, strlen(wanted)) && strchr(":/", name[strlen(wanted)]);
+}
+
+/* Samples of different events do not add up, so a graph shows one. NULL is a reported error. */
+static const struct jit_flame_event *choose_event(const struct jit_flame_tree *tree,
+						  const struct options *options,
+						  struct jit_diag *diag)
+{
+	const struct jit_flame_event *best = NULL;
+
+	jit_array__for_each(event, &tree->events) {
+		if (options->event && !strcmp(event_name(tree, event), options->event))
+			return event;
+		if ((!options->event || is_named(event_name(tree, event), options->event)) &&
+		    (!best || event_samples(tree, event) > event_samples(tree, best)))
+			best = event;
+	}
+	if (!best)
+		jit_diag__error(diag, -ENODATA, "%s has no samples%s%s", options->source.path,
+				options->event ? " of " : "", options->event ?: "");
+	jit_array__for_each(event, &tree->events) {
+		if (!best || (!options->event && event != best))
+			jit_diag__say(diag, "-e %s draws the %" PRIu64 " samples of that event",
+				      event_name(tree, event), event_samples(tree, event));
+	}
+	return best;
+}
+
+/* A file appears whole or not at all; links, devices and pipes are written through. */
+static FILE *open_output(const char *path, struct jit_draft *draft)
+{
+	char folder[PATH_MAX];
+	struct stat st;
+
+	if (!strcmp(path, "-"))
+		return fdopen(dup(STDOUT_FILENO), "w");
+	if (!lstat(path, &st) && !S_ISREG(st.st_mode))
+		return fopen(path, "w");
+	if (!jit_path__folder(folder, path) || jit_draft__open(draft, folder, 0666))
+		return NULL;
+	return fdopen(dup(draft->fd), "w");
+}
+
+static int write_graph(const struct jit_flame_tree *tree, const struct jit_flame_event *event,
+		       const struct options *options, struct jit_diag *diag)
+{
+	const char *title = options->title ?: jit_path__name(jit_str(options->source.path)).data;
+	bool is_stdout = !strcmp(options->output, "-"), failed = true;
+	struct jit_draft draft = { .fd = -1 };
+	FILE *out = open_output(options->output, &draft);
+	int err = 0;
+
+	if (out) {
+		if (options->folded)
+			err = jit_flame_tree__write_folded(tree, event, options->annotate, out);
+		else
+			err = jit_flame_tree__write_page(tree, event, title, out);
+		failed = ferror(out);
+		failed |= fclose(out) != 0;
+	}
+	if (failed || (!err && draft.fd >= 0 && jit_draft__replace(&draft, options->output)))
+		err = jit_diag__errno(diag, "cannot write %s",
+				      is_stdout ? "to standard output" : options->output);
+	jit_draft__close(&draft);
+	if (!err && !is_stdout)
+		jit_diag__say(diag, "wrote %s: %" PRIu64 " samples of %s", options->output,
+			      event_samples(tree, event), event_name(tree, event));
+	return err;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+static int draw(const struct options *options, struct jit_diag *diag)
+{
+	const struct jit_flame_event *event;
+	struct jit_flame_tree tree = { 0 };
+	int err;
+
+	if (is_same_file(options->source.path, options->output))
+		return jit_diag__error(diag, -EINVAL, "%s is the recording; choose another output",
+				       options->output);
+	err = jit_flame_tree__read(&tree, &options->source, diag);
+	/* The progress line must be gone before anything is printed. */
+	if (!jit_diag__conclude(diag, err)) {
+		event = choose_event(&tree, options, diag);
+		err = event ? write_graph(&tree, event, options, diag) : -ENODATA;
+	}
+	jit_flame_tree__free(&tree);
+	return err;
+}
+
+int jit_cmd__flamegraph(int argc, char **argv)
+{
+	struct options options = { .source = { .path = "perf.data", .inlines = true } };
+	struct jit_diag diag = { .out = stderr };
+
+	if (!parse_options(&options, argc, argv)) {
+		fputs(usage, stderr);
+		return 2;
+	}
+	if (options.help) {
+		fputs(usage, stdout);
+		return 0;
+	}
+	diag.verbosity = options.quiet ? -1 : 0;
+	return jit_diag__conclude(&diag, draw(&options, &diag)) ? 1 : 0;
+}

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "rights.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "../spawn.h"
+
+/* At this kernel.perf_event_paranoid, users may record only their own user space. */
+#define USER_SPACE_ONLY 2
+
+static long paranoia(void)
+{
+	FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
+	char level[16];
+	bool known = file && fgets(level, sizeof(level), file);
+
+	if (file)
+		fclose(file);
+	return known ? strtol(level, NULL, 10) : USER_SPACE_ONLY;
+}
+
+/* perf may have capabilities that we lack, and root may lack them, so perf is asked. */
+bool jit_rights__see_kernel(void)
+{
+	const char *const argv[] = { jit_perf_program(), "stat", "-e", "task-clock:k", "true", NULL };
+	struct jit_diag silent = { 0 };
+
+	return paranoia() < USER_SPACE_ONLY || !jit_run(argv, JIT_SPAWN_QUIET, NULL, &silent);
+}
+
+bool jit_rights__lock_buffers(size_t size)
+{
+	rlim_t needed = (rlim_t)sysconf(_SC_NPROCESSORS_ONLN) * size;
+	struct rlimit limit;
+
+	return !getrlimit(RLIMIT_MEMLOCK, &limit) &&
+	       (limit.rlim_cur >= needed || (!geteuid() && jit_rights__see_kernel()));
+}
+
+void jit_rights__explain(struct jit_diag *diag)
+{
+	if (geteuid() && paranoia() > USER_SPACE_ONLY)
+		jit_diag__say(diag, "to let users record their own programs, run: %s",
+			      "sudo sysctl kernel.perf_event_paranoid=2");
+}
