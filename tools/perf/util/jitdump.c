@@ -4,6 +4,7 @@
 
 #define NEWEST_VERSION 2
 #define LOAD_FIELDS_SIZE 40
+#define LOAD_ADDR_AT 16
 #define LOAD_CODE_SIZE_AT 24
 /* How many tables may stand between a point of recovery and the load that confirms it. */
 #define RESYNC_TABLES 3
@@ -186,6 +187,15 @@ bool jit_wire__next(struct jit_wire *wire, struct jit_wire_record *record)
 		return false;
 	wire->offset += record->size;
 	return true;
+}
+
+bool jit_wire__lost_load(const struct jit_wire *wire, struct jit_wire_record *load)
+{
+	struct jit_cursor in = read_prefix(wire, wire->offset, load);
+
+	jit_cursor__take(&in, JIT_WIRE_PREFIX_SIZE + LOAD_ADDR_AT);
+	load->addr = jit_cursor__u64(&in);
+	return load->id == JIT_WIRE_LOAD && jit_cursor__ok(&in);
 }
 
 /* Whether the sizes of a load add up exactly. This takes constant time: it is tried at each byte. */

@@ -17,7 +17,7 @@ static void work(struct jit_synth_dump *dump, uint32_t pid, uint64_t addr, const
 	jit_synth__sample(dump->synth, pid, addr, is_named ? name : NULL);
 }
 
-JIT_TEST(damage_in_the_middle, "damage in a dump costs only the functions that it hits")
+JIT_TEST(damage_in_the_middle, "damage in a dump costs only the functions that it hits, and misnames none")
 {
 	static const struct { size_t at; uint32_t value; } faults[] = {
 		{ 4, 0 }, { 4, 8 }, { 4, 0xfffffff0 }, { 40, 1 << 28 },
@@ -32,6 +32,7 @@ JIT_TEST(damage_in_the_middle, "damage in a dump costs only the functions that i
 		jit_trial__init(&trial);
 		dump = jit_synth__spawn(&trial.synth, PID);
 		work(dump, PID, CODE, "before", true);
+		work(dump, PID, CODE + 64, "replaced by the one that is hit", true);
 		at = dump->bytes.size;
 		work(dump, PID, CODE + 64, "hit", false);
 		work(dump, PID, CODE + 128, "after", true);

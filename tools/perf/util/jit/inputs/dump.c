@@ -7,6 +7,8 @@
 
 /* A dump that is damaged in many places is reported for the first few. */
 #define MAX_FAULTS_SHOWN 3
+/* Examining one takes a walk over all stays. */
+#define MAX_FAULTS_EXAMINED 64
 
 struct dump_reader {
 	struct jit_dump *dump;
@@ -135,6 +137,20 @@ static void mark_gap(struct jit_dump *dump)
 	}
 }
 
+/* A load that is lost still tells that the code before it is gone, and must not lend its name. */
+static void end_replaced_code(struct dump_reader *reader)
+{
+	struct jit_dump *dump = reader->dump;
+	struct jit_wire_record lost;
+
+	if (reader->faults > MAX_FAULTS_EXAMINED || !jit_wire__lost_load(&dump->wire, &lost))
+		return;
+	jit_array__for_each(stay, &dump->stays) {
+		if (lost.addr - stay->addr < dump->codes.at[stay->code].size && stay->from <= lost.time)
+			stay->until = jit_min(stay->until, lost.time);
+	}
+}
+
 /* Returns whether there are whole records after the fault. */
 static bool recover(struct dump_reader *reader)
 {
@@ -144,9 +160,11 @@ static bool recover(struct dump_reader *reader)
 	uint64_t offset = wire->offset;
 
 	reader->unwinding = 0;
+	end_replaced_code(reader);
 	if (!jit_wire__resync(wire)) {
-		jit_diag__warn(reader->diag, "%s %s at byte %" PRIu64 "; the %u functions before it are used",
-			       path, wire->fault, offset, dump->codes.count);
+		jit_diag__warn(reader->diag, "%s %s at byte %" PRIu64 "; the %u function%s used",
+			       path, wire->fault, offset, dump->codes.count,
+			       dump->codes.count == 1 ? " before it is" : "s before it are");
 		return false;
 	}
 	if (may_warn(reader))

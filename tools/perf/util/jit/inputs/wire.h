@@ -75,6 +75,9 @@ bool jit_wire__open(struct jit_wire *wire, const void *data, size_t size);
  */
 bool jit_wire__next(struct jit_wire *wire, struct jit_wire_record *record);
 
+/* After a fault at a load, reads its time and address if they are there. */
+bool jit_wire__lost_load(const struct jit_wire *wire, struct jit_wire_record *load);
+
 /* After a fault, moves on to where whole records begin again. Returns false if they never do. */
 bool jit_wire__resync(struct jit_wire *wire);
 
