@@ -13,6 +13,8 @@ KERNEL_ONLY+=,NEW_TYPEDEFS,SSCANF_TO_KSTRTO,NAKED_SSCANF,ENOSYS,AVOID_EXTERNS,EM
 # And rules that object to tables, to long messages on two lines, and to `(void)a, (void)b`.
 IGNORED=$KERNEL_ONLY,COMPLEX_MACRO,SPLIT_STRING,STRING_FRAGMENTS,MISSING_SPACE
 IGNORED+=,SUSPECT_COMMA_SEMICOLON
+# These three misread our code: an array with variables in it, a macro that is no constant, a cast.
+IGNORED+=,STATIC_CONST_CHAR_ARRAY,CONSTANT_COMPARISON,FUNCTION_ARGUMENTS
 
 if (($#)); then
 	files=("$@")
