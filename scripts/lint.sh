@@ -54,11 +54,12 @@ check_length() {
 		'END { if (NR > most) { print FILENAME ": over " most " lines"; exit 1 } }' "$1"
 }
 
-# checkpatch takes JIT_ARRAY(type) for a call, so it is shown a plain type of no greater length.
+# checkpatch takes JIT_ARRAY() and __typeof__() for calls, so it is shown plain types.
 check_style() {
 	local copy=${BUILD:-build}/checkpatch/$1
 	mkdir -p "${copy%/*}"
-	sed -E 's/^#define JIT_ARRAY\(.*/#define JIT_ARRAY/; s/JIT_ARRAY\([^()]*\)/struct any/g' \
+	sed -E -e 's/^#define JIT_ARRAY\(.*/#define JIT_ARRAY/; s/JIT_ARRAY\([^()]*\)/struct any/g' \
+		-e 's/__typeof__\(.*\) \*/struct any */' \
 		"$1" >"$copy"
 	perl "$CHECKPATCH" --no-tree --terse --no-summary --show-types --ignore "$IGNORED" \
 		--file "$copy" | sed "s,^${copy%"$1"},,"
