@@ -189,6 +189,16 @@ attach_to_node() {
 	expect_match out "node \(pid $started\).*restart it with --perf-prof"
 }
 
+own_clock_and_closed_pipe() {
+	need_recording
+	jit_record -k mono -- sh -c 'echo one; sleep 0.5; grep SigBlk /proc/self/status >mask' 2>&1 |
+		head -n 1
+	expect_match mask '^SigBlk:\s0+$'
+	"$PERF" report --header-only >header
+	expect_match header 'use_clockid = 1'
+	expect_no_match header 'data size +: 0$'
+}
+
 completion() {
 	PATH=$(dirname "$PERF_JIT"):$PATH
 	source "$ROOT/tools/perf/perf-jit-completion.sh"
@@ -201,6 +211,7 @@ completion() {
 check "help, version and bad usage" usage
 check "the command's status is passed on, and a failure keeps the earlier recording" statuses
 check "options go to perf record, and the user's win" options
+check "the user may give -k, and a reader that goes away costs no profile" own_clock_and_closed_pipe
 check "DWARF stacks are chosen for Python, also behind a script" stack_modes
 check "Java behind a wrapper: whole stacks, the user's options, no litter" java_through_wrapper
 check "node behind a wrapper: whole stacks, the user's options, no litter" node_through_wrapper

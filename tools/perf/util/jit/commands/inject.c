@@ -216,6 +216,11 @@ static int inject(struct command *command, const char *perf)
 {
 	const struct jit_buf *words = &command->perf_words;
 
+	for (size_t i = 0; i < command->opts.nr_search_dirs; i++) {
+		if (access(command->opts.search_dirs[i], X_OK))
+			jit_diag__warn(&command->diag, "cannot search %s: %s",
+				       command->opts.search_dirs[i], strerror(errno));
+	}
 	if (words->failed)
 		return jit_diag__conclude(&command->diag, -ENOMEM);
 	if (!words->size)

@@ -44,17 +44,19 @@ static void close_pipes(struct jit_child *child)
 }
 
 static int spawn(pid_t *pid, const char *const *argv, const posix_spawn_file_actions_t *actions,
-		 bool apart)
+		 unsigned int how)
 {
-	short flags = POSIX_SPAWN_SETSIGMASK | (apart ? POSIX_SPAWN_SETPGROUP : 0);
+	short flags = POSIX_SPAWN_SETSIGMASK | (how & JIT_SPAWN_APART ? POSIX_SPAWN_SETPGROUP : 0);
 	posix_spawnattr_t attributes;
-	sigset_t none;
+	sigset_t blocked;
 	int err;
 
 	if (posix_spawnattr_init(&attributes))
 		return -ENOMEM;
-	sigemptyset(&none);
-	posix_spawnattr_setsigmask(&attributes, &none);
+	sigemptyset(&blocked);
+	if (how & JIT_SPAWN_NO_SIGPIPE)
+		sigaddset(&blocked, SIGPIPE);
+	posix_spawnattr_setsigmask(&attributes, &blocked);
 	posix_spawnattr_setflags(&attributes, flags);
 	err = posix_spawnp(pid, argv[0], actions, &attributes, (char *const *)argv, environ);
 	posix_spawnattr_destroy(&attributes);
@@ -79,7 +81,7 @@ int jit_child__start(struct jit_child *child, const char *const *argv, unsigned 
 		err = -posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null",
 							O_WRONLY, 0);
 	if (!err)
-		err = spawn(&child->pid, argv, &actions, flags & JIT_SPAWN_APART);
+		err = spawn(&child->pid, argv, &actions, flags);
 	posix_spawn_file_actions_destroy(&actions);
 	if (their_in >= 0)
 		close(their_in);

@@ -12,6 +12,7 @@ enum jit_spawn_flags {
 	JIT_SPAWN_WRITE = 1 << 1,	/* its standard input is ours to write, to @in */
 	JIT_SPAWN_QUIET = 1 << 2,	/* its standard error is discarded */
 	JIT_SPAWN_APART = 1 << 3,	/* in a process group of its own, away from Ctrl-C */
+	JIT_SPAWN_NO_SIGPIPE = 1 << 4,	/* it starts with SIGPIPE blocked */
 };
 
 struct jit_child {

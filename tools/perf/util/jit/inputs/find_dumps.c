@@ -200,6 +200,15 @@ static int try_places(struct jit_finder *finder, struct wanted *wanted, struct j
 	return found;
 }
 
+static bool was_injected(const struct jit_process *process)
+{
+	jit_array__for_each(mapping, &process->mappings) {
+		if (mapping->backing == JIT_BACKING_IMAGE)
+			return true;
+	}
+	return false;
+}
+
 static int find_marked(struct jit_finder *finder, const struct jit_mapping *marker, uint32_t pid)
 {
 	struct wanted wanted = { .marker = marker, .pid = pid };
@@ -211,7 +220,7 @@ static int find_marked(struct jit_finder *finder, const struct jit_mapping *mark
 	jit_places__add_inside(&places, finder, "root", marker->name);
 	jit_places__add(&places, finder->beside, jit_path__name(jit_str(marker->name)).data);
 	found = try_places(finder, &wanted, &places);
-	if (!found && !wanted.refusal)
+	if (!found && !wanted.refusal && !was_injected(finder->process))
 		jit_diag__warn(finder->diag, "%s, the dump of %s (pid %u), is missing; if it was moved, name its folder with --jit-search",
 			       marker->name, finder->process->comm, finder->process->pid);
 	return found < 0 ? found : 0;

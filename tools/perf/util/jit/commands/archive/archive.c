@@ -168,7 +168,8 @@ static int write_archive(struct archive *archive, const sigset_t *held)
 
 	snprintf(path, sizeof(path), "%.*s%s/%s", size, output, folder.name, output + size);
 	err = run_tar(archive, path, held);
-	if (!err && rename(path, output))
+	/* It is as private as the recording: it holds the kernel's addresses. */
+	if (!err && (chmod(path, 0600) || rename(path, output)))
 		err = jit_diag__errno(&archive->diag, "cannot create %s", output);
 	jit_folder__remove(&folder);
 	return err;

@@ -56,6 +56,8 @@ static bool parse_options(struct command *command, int argc, char **argv)
 	}
 	command->opts.search_dirs = command->search_dirs.at;
 	command->opts.nr_search_dirs = command->search_dirs.count;
+	if (optind < argc)
+		fprintf(stderr, "%s: a recording is named with -i\n", argv[optind]);
 	return optind == argc;
 }
 

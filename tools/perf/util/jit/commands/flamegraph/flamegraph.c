@@ -65,6 +65,10 @@ static bool parse_options(struct options *options, int argc, char **argv)
 		options->help |= key == 'h';
 	}
 	options->output = options->output ?: options->folded ? "-" : "flamegraph.html";
+	if (optind < argc)
+		fprintf(stderr, "%s: a recording is named with -i\n", argv[optind]);
+	else if (options->annotate && !options->folded)
+		fputs("--annotate goes with --folded\n", stderr);
 	return optind == argc && (options->folded || !options->annotate);
 }
 

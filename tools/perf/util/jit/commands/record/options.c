@@ -163,6 +163,9 @@ static int apply(struct jit_record_options *options, int key, const char *value,
 	case 'h':
 		options->help = true;
 		break;
+	case 'k':
+		options->has_clock = true;
+		break;
 	case 'm':
 		options->has_buffer_size = true;
 		break;

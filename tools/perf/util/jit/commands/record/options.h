@@ -19,7 +19,7 @@ struct jit_record_options {
 	bool beyond_command;			/* -a, -C, -u or -G */
 
 	/* What the user chose, and so we don't. */
-	bool has_stacks, has_rate, has_buffer_size, has_build_ids;
+	bool has_stacks, has_rate, has_buffer_size, has_build_ids, has_clock;
 	bool has_frame_pointers;		/* -g or --call-graph fp */
 };
 

@@ -162,7 +162,8 @@ static void add_defaults(struct words *words, const struct record *record)
 {
 	const struct jit_record_options *options = &record->options;
 
-	add_two(words, "-k", "mono");
+	if (!options->has_clock)
+		add_two(words, "-k", "mono");
 	if (!options->has_stacks)
 		add_two(words, "--call-graph", record->dwarf ? DWARF_STACKS : "fp");
 	if (!options->has_stacks && record->dwarf) {

@@ -53,7 +53,9 @@ static void take_terminal(struct jit_session *session)
 
 void jit_session__begin(struct jit_session *session)
 {
-	static const int signals[] = { SIGINT, SIGTERM, SIGQUIT, SIGCHLD, SIGALRM, COMMAND_STARTED };
+	static const int signals[] = {
+		SIGINT, SIGTERM, SIGQUIT, SIGCHLD, SIGALRM, SIGPIPE, COMMAND_STARTED,
+	};
 	struct sigaction hangup;
 
 	memset(session, 0, sizeof(*session));
@@ -104,7 +106,7 @@ static void supervise(struct jit_session *session, pid_t perf, struct jit_diag *
 		int number = sigwaitinfo(&session->held, &info);
 
 		/* SIGQUIT is the command's business: a JVM prints its threads and goes on. */
-		if (number < 0 || number == SIGCHLD || number == SIGQUIT)
+		if (number < 0 || number == SIGCHLD || number == SIGQUIT || number == SIGPIPE)
 			continue;
 		if (number == COMMAND_STARTED) {
 			session->command = session->command ?: info.si_pid;
@@ -132,7 +134,9 @@ int jit_session__run(struct jit_session *session, const char *const *argv, bool 
 		     struct jit_diag *diag)
 {
 	struct jit_child perf;
-	int err = jit_child__start(&perf, argv, has_command ? JIT_SPAWN_APART : 0, diag);
+	/* A reader of our messages that goes away, such as head, must not cost the profile. */
+	unsigned int flags = JIT_SPAWN_NO_SIGPIPE | (has_command ? JIT_SPAWN_APART : 0);
+	int err = jit_child__start(&perf, argv, flags, diag);
 
 	if (err)
 		return err;
@@ -160,7 +164,11 @@ int jit_session__cannot_run(const char *program, int err, struct jit_diag *diag)
 int jit_session__exec(const char *owner, char **command, struct jit_diag *diag)
 {
 	pid_t pid = (pid_t)strtol(owner, NULL, 10);
+	sigset_t for_perf;
 
+	sigemptyset(&for_perf);
+	sigaddset(&for_perf, SIGPIPE);
+	sigprocmask(SIG_UNBLOCK, &for_perf, NULL);
 	if (pid > 0 && !setpgid(0, getpgid(pid)))
 		kill(pid, COMMAND_STARTED);
 	execvp(command[0], command);
