@@ -24,7 +24,7 @@ JIT_TEST(map_spellings, "a map reads the same however it was saved")
 	static const char *const texts[] = {
 		"7f0000000000 a0 int f(a, b)\n7f00000000a0 10 g\n",
 		"0x00007F0000000000 0XA0 int f(a, b)\r\n\r\n0x7f00000000A0 0x10 g\r\n",
-		"\xef\xbb\xbf" "7f0000000000\ta0\tint f(a, b)\n \t\n  7f00000000a0   10   g",
+		"\357\273\2777f0000000000\ta0\tint f(a, b)\n \t\n  7f00000000a0   10   g",
 	};
 
 	for (size_t i = 0; i < JIT_COUNT(texts); i++) {
