@@ -158,10 +158,12 @@ JIT_TEST(name_past_the_limit, "a name past the limit is refused, and no older na
 
 JIT_TEST(truncated_while_mapped, "a file that is truncated under us reads as zeros, and says so")
 {
-	static const uint8_t ones[1 << 17] = { [0] = 1, [sizeof(ones) - 1] = 1 };
-	const char *path = jit_synth__file("shrinks", ones, sizeof(ones));
+	uint8_t ones[1 << 17];
 	struct jit_file file;
+	const char *path;
 
+	memset(ones, 1, sizeof(ones));
+	path = jit_synth__file("shrinks", ones, sizeof(ones));
 	if (!EXPECT(!jit_file__open(&file, path)))
 		return;
 	EXPECT(!truncate(path, 0));

@@ -133,6 +133,19 @@ static struct jit_str spoiled(char room[64], const char *path)
 	return (struct jit_str){ room, size };
 }
 
+JIT_TEST(odd_file_names, "a NUL or a newline in a file's name does not break the line table")
+{
+	const struct jit_wire_row row = { BIAS, 10, 1, { "/a\0aaaaaaaaaaaaa/b\0c\nd.js", 25 } };
+	struct jit_trial trial;
+	struct jit_synth_dump *dump = spawn_v8(&trial);
+
+	jit_synth_dump__lines(dump, AT(0), &row, 1);
+	jit_synth_dump__load(dump, AT(0), SIZE, "JS:*f");
+	expect_line(&trial, AT(0), "JS:*f", "/b c d.js", 10);
+	jit_trial__run(&trial);
+	jit_trial__free(&trial);
+}
+
 JIT_TEST(node_20_file_names, "node 20's overwritten file names are repaired, in tables of several files")
 {
 	static const char *const paths[] = { "/home/me/my app/main.js", "/srv/lib/deep/helper-file.js",

@@ -158,9 +158,11 @@ failure_keeps_files() {
 	expect_match "$HOME/said" 'missing\.data'
 	expect_equal "output" "$(<out.data)" earlier
 	expect_files out.data perf.data
-
-	expect_status 1 inject "$@" -i perf.data -o ./perf.data
 	cmp perf.data "$HOME/original"
+
+	inject "$@" -i perf.data -o ./perf.data
+	expect_named perf.data
+	expect_files out.data perf.data perf.data.jit
 }
 
 # check_inject_options COMMAND_NAME
@@ -177,6 +179,6 @@ check_inject_options() {
 	check "$1 -b lists the images and the program" build_ids
 	check "$1 -s" sched_stat
 	check "$1 --itrace" instruction_trace
-	check "$1 harms no file when it fails" failure_keeps_files
+	check "$1 harms no file when it fails, and works in place" failure_keeps_files
 	check "$1 -b harms no file when it fails" failure_keeps_files -b
 }

@@ -35,16 +35,21 @@ struct jit_dwarf_text *jit_dwarf__text(struct jit_dwarf *dwarf, struct jit_str t
 	return &dwarf->texts.at[index];
 }
 
-/* perf reads addr2line's answers line by line, so a newline would put it out of step. */
+static void blank_out(uint8_t *text, size_t size, char unwanted)
+{
+	for (uint8_t *at = text; (at = memchr(at, unwanted, text + size - at));)
+		*at = ' ';
+}
+
+/* A NUL would end it early, and a newline would put perf out of step with addr2line's answers. */
 void jit_dwarf__string(struct jit_buf *out, struct jit_str text)
 {
 	uint8_t *room = jit_buf__extend(out, text.size);
 
 	if (room && text.size) {
-		uint8_t *newline = memcpy(room, text.data, text.size);
-
-		while ((newline = memchr(newline, '\n', room + text.size - newline)))
-			*newline = ' ';
+		memcpy(room, text.data, text.size);
+		blank_out(room, text.size, '\0');
+		blank_out(room, text.size, '\n');
 	}
 	jit_buf__u8(out, 0);
 }
