@@ -123,7 +123,7 @@ others_logs_stay() {
 ctrl_c() {
 	need node python3
 	need_recording
-	PATH=$(dirname "$PERF_JIT"):$PATH expect_status 130 python3 "$SPIN/press-ctrl-c.py" \
+	PATH=$(perf_jit_folder):$PATH expect_status 130 python3 "$SPIN/press-ctrl-c.py" \
 		"$PERF" jit record -e cpu-clock -F 499 -- node "$SPIN/spin.js" forever
 	expect_folder perf.data perf.data.jit
 	expect_stacks "$NODE_STACK"
@@ -200,7 +200,7 @@ own_clock_and_closed_pipe() {
 }
 
 completion() {
-	PATH=$(dirname "$PERF_JIT"):$PATH
+	PATH=$(perf_jit_folder):$PATH
 	source "$ROOT/tools/perf/perf-jit-completion.sh"
 	COMP_WORDS=(perf-jit arc) COMP_CWORD=1 && _perf_jit
 	expect_equal commands "${COMPREPLY[*]}" archive

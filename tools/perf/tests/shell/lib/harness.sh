@@ -103,3 +103,10 @@ expect_status() {
 	"$@" || status=$?
 	expect_equal "exit status of $*" "$status" "$wanted"
 }
+
+# Prints a folder for PATH that holds only perf-jit: the build folder may hold a perf too.
+perf_jit_folder() {
+	mkdir -p "$HOME/perf-jit-only"
+	ln -sf "$PERF_JIT" "$HOME/perf-jit-only/perf-jit"
+	echo "$HOME/perf-jit-only"
+}
