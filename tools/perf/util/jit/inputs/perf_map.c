@@ -68,7 +68,8 @@ struct jit_cursor jit_map__text(const void *data, size_t size)
 {
 	struct jit_cursor text = jit_cursor(data, size, false);
 
-	if (jit_str__starts((struct jit_str){ data, size }, BYTE_ORDER_MARK))
+	if (jit_str__starts((struct jit_str){ (const char *)text.at, jit_cursor__left(&text) },
+			    BYTE_ORDER_MARK))
 		jit_cursor__take(&text, strlen(BYTE_ORDER_MARK));
 	return text;
 }
@@ -80,7 +81,8 @@ bool jit_map__next_line(struct jit_cursor *text, struct jit_map_line *line)
 		size_t size = (newline ? newline + 1 : text->end) - text->at;
 
 		line->number++;
-		line->text = (struct jit_str){ (const char *)jit_cursor__take(text, size), size };
+		line->text = (struct jit_str){ (const char *)text->at, size };
+		jit_cursor__take(text, size);
 		drop_blanks(&line->text);
 		while (line->text.size && is_blank(line->text.data[line->text.size - 1]))
 			line->text.size--;

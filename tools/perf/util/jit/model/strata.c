@@ -23,7 +23,7 @@ static int cut_segments(struct jit_strata *strata, uint32_t count, struct extent
 	int err = -ENOMEM;
 
 	if (jit_array__reserve(&edges, 2ULL * count) &&
-	    jit_array__reserve(&strata->bounds, 2ULL * count)) {
+	    jit_array__reserve(&strata->bounds, 2ULL * count) && edges.at) {
 		for (uint32_t i = 0; i < count; i++) {
 			edges.at[edges.count++] = (struct edge){ layer_at(strata, i)->start, i, false };
 			edges.at[edges.count++] = (struct edge){ layer_at(strata, i)->end, i, true };

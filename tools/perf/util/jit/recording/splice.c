@@ -38,13 +38,16 @@ int jit_additions__place(struct jit_additions *additions, size_t offset, uint64_
 {
 	struct jit_edit edit = { position, 0, offset, additions->records.size - offset };
 	uint32_t count = additions->edits.count;
-	struct jit_edit *last = count ? &additions->edits.at[count - 1] : NULL;
 
 	if (additions->records.failed)
 		return -ENOMEM;
-	if (last && last->position == position && last->offset + last->size == offset) {
-		last->size += edit.size;
-		return 0;
+	if (count) {
+		struct jit_edit *last = &additions->edits.at[count - 1];
+
+		if (last->position == position && last->offset + last->size == offset) {
+			last->size += edit.size;
+			return 0;
+		}
 	}
 	return jit_array__push(&additions->edits, edit);
 }
