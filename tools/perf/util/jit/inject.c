@@ -16,19 +16,22 @@ struct injection {
 	struct jit_additions additions;
 };
 
+/* Whether there is no place beside @path for images, even if a file is behind it. */
+static bool has_no_folder(const char *path)
+{
+	return jit_path__is_stream(path) || jit_str__starts(jit_str(path), "/dev/fd/") ||
+	       jit_str__starts(jit_str(path), "/dev/std");
+}
+
 char *jit_inject__images_dir(const struct jit_inject_opts *opts)
 {
 	const char *names[] = { opts->output, opts->input, "perf.data" }, **name = names;
 	struct jit_buf path = { 0 };
-	struct stat st;
 	int size;
 
 	if (opts->images_dir)
 		return strdup(opts->images_dir);
-	/* A stream has no place of its own to put them beside. */
-	while (name < &names[2] && (!strcmp(*name, "-") || jit_str__starts(jit_str(*name), "/dev/fd/") ||
-				    jit_str__starts(jit_str(*name), "/dev/std") ||
-				    (!stat(*name, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode))))
+	while (name < &names[2] && has_no_folder(*name))
 		name++;
 	for (size = strlen(*name); size > 1 && (*name)[size - 1] == '/';)
 		size--;

@@ -3,11 +3,6 @@
 
 #include <inttypes.h>
 
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static bool is_described(const struct jit_process *process)
 {
 	for (; process; process = process->parent) {
@@ -24,11 +19,11 @@ static void warn_of_process(const struct jit_process *process, const struct jit_
 
 	if (unnamed && !is_described(process))
 		jit_diag__warn(diag, "nothing describes the code of %" PRIu64 " sample%s of %s (pid %u); perf jit check tells what to switch on",
-			       unnamed, plural(unnamed), process->comm, process->pid);
+			       unnamed, jit_plural(unnamed), process->comm, process->pid);
 	if (tally->in_overlapping_rows)
 		jit_diag__warn(diag, "%s: rows overlap at %" PRIu64 " sample%s of %s (pid %u); the later row names them, which may be wrong, since a map has no times",
 			       process->map ? process->map->file.path : "an inherited perf map",
-			       tally->in_overlapping_rows, plural(tally->in_overlapping_rows),
+			       tally->in_overlapping_rows, jit_plural(tally->in_overlapping_rows),
 			       process->comm, process->pid);
 }
 
@@ -50,7 +45,7 @@ static void warn_of_inputs(const struct jit_analysis *analysis, const struct jit
 	if (sources->clock_fault)
 		jit_diag__warn(diag, "%s %s. The clocks were aligned by estimate, which leaves %" PRIu64 " sample%s at reused addresses unnamed",
 			       analysis->recording.path, sources->clock_fault, total->ambiguous,
-			       plural(total->ambiguous));
+			       jit_plural(total->ambiguous));
 }
 
 void jit_summary__print(const struct jit_analysis *analysis, const struct jit_usage *usage,
@@ -71,7 +66,8 @@ void jit_summary__print(const struct jit_analysis *analysis, const struct jit_us
 	}
 	warn_of_inputs(analysis, &total, diag);
 	jit_diag__say(diag, "%" PRIu64 " sample%s in JIT code, %" PRIu64 " named, %u function%s, %u image%s%s",
-		      total.in_jit_code, plural(total.in_jit_code), total.named, plan->slots.count,
-		      plural(plan->slots.count), plan->images.count, plural(plan->images.count),
+		      total.in_jit_code, jit_plural(total.in_jit_code), total.named,
+		      plan->slots.count, jit_plural(plan->slots.count),
+		      plan->images.count, jit_plural(plan->images.count),
 		      !total.in_jit_code && has_callers ? "; JIT code is only among the callers" : "");
 }

@@ -39,6 +39,11 @@ void jit_diag__progress(struct jit_diag *diag, const char *task, uint64_t done, 
 /* Ends a command: erases the progress line and reports @err if nothing has. Returns @err. */
 int jit_diag__conclude(struct jit_diag *diag, int err);
 
+static inline const char *jit_plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
 /* The size of the valid UTF-8 character that starts @text, or 0. */
 size_t jit_utf8_size(struct jit_str text);
 

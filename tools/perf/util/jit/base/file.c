@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -163,6 +164,14 @@ struct jit_str jit_path__name(struct jit_str path)
 	return slash ? (struct jit_str){ slash + 1, path.data + path.size - slash - 1 } : path;
 }
 
+bool jit_path__is_stream(const char *path)
+{
+	struct stat st;
+
+	return !strcmp(path, "-") ||
+	       (!stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode));
+}
+
 int jit_make_folders(const char *path)
 {
 	char partial[PATH_MAX];
@@ -178,6 +187,33 @@ int jit_make_folders(const char *path)
 		*slash = '/';
 	}
 	return 0;
+}
+
+/* Unlike nftw() this needs no memory, so it also cleans up after that has run out. */
+static int remove_tree(int parent, const char *name)
+{
+	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	struct dirent64 entries[4], *entry;
+	long size;
+
+	while (fd >= 0 && (size = getdents64(fd, entries, sizeof(entries))) > 0) {
+		for (long at = 0; at < size; at += entry->d_reclen) {
+			entry = (void *)((char *)entries + at);
+			if (strcmp(entry->d_name, ".") && strcmp(entry->d_name, ".."))
+				remove_tree(fd, entry->d_name);
+		}
+	}
+	if (fd >= 0)
+		close(fd);
+	return unlinkat(parent, name, fd >= 0 ? AT_REMOVEDIR : 0);
+}
+
+int jit_remove_tree(const char *path)
+{
+	int cause = errno, err = remove_tree(AT_FDCWD, path) ? -errno : 0;
+
+	errno = cause;
+	return err;
 }
 
 int jit_write_all(int fd, const void *data, size_t size)

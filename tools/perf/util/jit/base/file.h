@@ -36,9 +36,14 @@ bool jit_path(char path[PATH_MAX], const char *format, ...) JIT_PRINTF(2, 3);
 bool jit_path__folder(char folder[PATH_MAX], const char *file);
 /* What follows the last slash. */
 struct jit_str jit_path__name(struct jit_str path);
+/* Whether it is "-", a FIFO or a device. */
+bool jit_path__is_stream(const char *path);
 
 /* These return 0, or -1 with errno set. */
 int jit_make_folders(const char *path);
 int jit_write_all(int fd, const void *data, size_t size);
+
+/* Removes a file, or a folder and all in it. Returns 0 or a negative errno, and keeps errno. */
+int jit_remove_tree(const char *path);
 
 #endif /* JIT_BASE_FILE_H */

@@ -75,25 +75,6 @@ static int copy_kcore(const char *from, const char *to, bool top)
 	return result;
 }
 
-/* Unlike nftw() this needs no memory, so it also cleans up after that has run out. */
-static void remove_tree(int parent, const char *name)
-{
-	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	struct dirent64 entries[4], *entry;
-	long size;
-
-	while (fd >= 0 && (size = getdents64(fd, entries, sizeof(entries))) > 0) {
-		for (long at = 0; at < size; at += entry->d_reclen) {
-			entry = (void *)((char *)entries + at);
-			if (strcmp(entry->d_name, ".") && strcmp(entry->d_name, ".."))
-				remove_tree(fd, entry->d_name);
-		}
-	}
-	if (fd >= 0)
-		close(fd);
-	unlinkat(parent, name, fd >= 0 ? AT_REMOVEDIR : 0);
-}
-
 /* Afterwards @staging is the earlier output, if there was one. */
 static int swap_in(const char *staging, const char *path)
 {
@@ -115,7 +96,7 @@ static int assemble(const struct output *output, struct jit_draft *drafts, const
 		    const char *path)
 {
 	char staging[PATH_MAX], name[PATH_MAX];
-	int result = 0, cause;
+	int result = 0;
 
 	if (!jit_path(staging, "%s/.perf-jit-XXXXXX", folder) || !mkdtemp(staging))
 		return -1;
@@ -127,9 +108,7 @@ static int assemble(const struct output *output, struct jit_draft *drafts, const
 	}
 	if (!result)
 		result = copy_kcore(output->recording->path, staging, true) ?: swap_in(staging, path);
-	cause = errno;
-	remove_tree(AT_FDCWD, staging);
-	errno = cause;
+	jit_remove_tree(staging);
 	return result;
 }
 
@@ -176,14 +155,6 @@ static int holds_only_a_recording(const char *path)
 	return only;
 }
 
-static bool is_stream(const char *path)
-{
-	struct stat st;
-
-	return !strcmp(path, "-") ||
-	       (!stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode));
-}
-
 int jit_recording__check_output(const struct jit_recording *recording, const char *path,
 				struct jit_diag *diag)
 {
@@ -194,11 +165,11 @@ int jit_recording__check_output(const struct jit_recording *recording, const cha
 	if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
 		return jit_diag__error(diag, -EINVAL,
 				       "standard output is a terminal; name a file with -o");
-	if (is_stream(path) && recording->nr_parts > 1 && recording->compressed)
+	if (jit_path__is_stream(path) && recording->nr_parts > 1 && recording->compressed)
 		return jit_diag__error(diag, -EINVAL,
 				       "%s has several compressed files, which no pipe can carry; name a folder with -o",
 				       recording->path);
-	if (is_stream(path))
+	if (jit_path__is_stream(path))
 		return 0;
 	if (!stat(path, &st) && S_ISDIR(st.st_mode))
 		replaceable = recording->is_dir ? holds_only_a_recording(path) : false;
@@ -245,7 +216,7 @@ static int deliver(const struct output *output, const char *path)
 {
 	char target[PATH_MAX], folder[PATH_MAX];
 
-	if (is_stream(path))
+	if (jit_path__is_stream(path))
 		return write_stream(output, path);
 	/* A link to an earlier output goes on pointing at the new one. */
 	if ((!realpath(path, target) && !jit_path(target, "%s", path)) ||
@@ -265,7 +236,7 @@ int jit_recording__write(const struct jit_recording *recording, struct jit_addit
 		.tail.swap = recording->swap,
 		.diag = diag,
 	};
-	int err = frame(&output, is_stream(path));
+	int err = frame(&output, jit_path__is_stream(path));
 
 	for (uint32_t i = 0; i < recording->nr_parts && !err; i++) {
 		if (recording->parts[i].file.shrank)
