@@ -8,7 +8,7 @@ shows_function_and_line() {
 	need node
 	need_recording
 	"$ROOT/scripts/demo.sh" "$PERF_JIT" demo >shown
-	expect_match shown '%.* JS:.*longestSequence'
+	expect_match shown "%.* $JS.*longestSequence"
 	expect_match shown '^ +for \(let n = start'
 }
 

@@ -19,11 +19,11 @@ names_lines_and_source() {
 	expect_nothing_lost perf.data out.data
 
 	"$PERF" report --no-inline -i out.data --stdio --no-children -g none --sort sym | grep -m1 % >top
-	expect_match top 'JS:\*hotLine'
+	expect_match top "$JS\*hotLine"
 	PATH=$(quick_addr2line):$PATH "$PERF" report --no-inline -i out.data --stdio --no-children \
 		-g none --sort srcline | grep -m1 % >top
 	expect_match top " hot-line.js:$HOT_LINE\\b"
-	"$PERF" annotate -i out.data --stdio -s "$(grep -m1 -o 'JS:\*hotLine [^(]*[0-9]' names)" >annotated
+	"$PERF" annotate -i out.data --stdio -s "$(grep -m1 -oE "$JS\*hotLine [^(]*[0-9]" names)" >annotated
 	expect_match annotated '0x7ffff000.*// HOT'
 	expect_match annotated ' i?div +%'
 }
@@ -36,7 +36,8 @@ readers_agree() {
 	inject -q --jit-all -i perf.data -o out.data
 	for image in out.data.jit/*.so; do
 		eu-elflint --strict "$image"
-		nm -S -t d "$image" | awk '/JS:/ { for (i = 0; i < $2; i += 7) printf "%#x\n", $1 + i }' >addrs
+		nm -S -t d "$image" |
+			awk -v js="$JS" '$0 ~ js { for (i = 0; i < $2; i += 7) printf "%#x\n", $1 + i }' >addrs
 		for reader in addr2line llvm-addr2line eu-addr2line; do
 			"$reader" -e "$image" <addrs |
 				sed -E 's/^\(null\)//; s/^(.*[^0-9]:[0-9]+):[0-9]+$/\1/; s/.*:[0?]$/none/' >>"$reader.txt"

@@ -6,7 +6,7 @@ source "$(dirname "$0")/lib/harness.sh"
 source "$(dirname "$0")/lib/recording.sh"
 
 JAVA_STACK='^;[^;]*Spin\.leaf[^;]*;[^;]*(Spin\.middle|Interpreter).*;JavaMain'
-NODE_STACK='^;JS:[^;]*(leaf|middle|outer) .*;node::Start'
+NODE_STACK="^;${JS}[^;]*(leaf|middle|outer) .*;node::Start"
 
 usage() {
 	"$PERF_JIT" -h >out

@@ -11,7 +11,9 @@ PERF_JIT=${PERF_JIT:-$BUILD/perf-jit}
 WORKLOADS=$ROOT/tools/perf/tests/workloads/jit
 SHARED=$ROOT/../shared
 SCRATCH=$(mktemp -d "${TMPDIR:-/tmp}/jit-test.XXXXXX")
-export ROOT BUILD PERF PERF_JIT WORKLOADS SHARED SCRATCH LC_ALL=C.UTF-8
+# How the name of a JavaScript function starts: in node 20 and later, and in node 18.
+JS='(JS|LazyCompile|InterpretedFunction):'
+export ROOT BUILD PERF PERF_JIT WORKLOADS SHARED SCRATCH JS LC_ALL=C.UTF-8
 unset PERF_BUILDID_DIR DEBUGINFOD_URLS JITDUMPDIR XDG_CONFIG_HOME
 
 SKIPPED=77

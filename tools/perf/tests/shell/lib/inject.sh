@@ -34,7 +34,7 @@ quick_addr2line() {
 # expect_hot_function FILE: at least 200 samples, and no JIT sample without a name.
 expect_hot_function() {
 	"$PERF" script --no-inline --no-demangle -G -F ip,sym,dso -i "$1" >names
-	expect_at_least "samples in hotLine" "$(grep -c 'JS:\*hotLine .*/jit.*\.so)' names)" 200
+	expect_at_least "samples in hotLine" "$(grep -cE "$JS\*hotLine .*/jit.*\.so\)" names)" 200
 	expect_no_match names '\[unknown\] \((.*/jit[^/]*\.so|/tmp/perf-.*map)\)'
 }
 

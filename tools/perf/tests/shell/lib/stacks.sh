@@ -47,15 +47,15 @@ record_node() {
 
 node_reaches_start() {
 	record_node "$WORKLOADS/stacks.js" steady 25
-	expect_share found '^JS:' ';node::Start' 99
-	expect_share found '^JS:[^;]*leaf' \
+	expect_share found "^$JS" ';node::Start' 99
+	expect_share found "^${JS}[^;]*leaf" \
 		'^[^;]*;[^;]*(middle|Interpreter)[^;]*;([^;]*ArrayMap;)?[^;]*(outer|Interpreter)' 99
 }
 
 # Compiled code calls a second mapping of V8's builtins, which the dump does not mention.
 node_through_builtins() {
 	record_node "$WORKLOADS/stacks.js" library 1500
-	expect_share found '^JS:' ';node::Start' 98
+	expect_share found "^$JS" ';node::Start' 98
 	expect_share found '^Builtin' ';node::Start' 95
 }
 
@@ -70,7 +70,7 @@ node_with_reuse() {
 		}
 		END { print reused + 0 }' >reused
 	expect_at_least "sampled addresses that changed hands" "$(<reused)" 1
-	expect_share found '^JS:' ';node::Start' 99
+	expect_share found "^$JS" ';node::Start' 99
 	# No frame has the name of another round's function.
 	sed -E 's/^[^;]*leaf(_[0-9]+) [^;]*;[^;]*middle\1 /same;/' found >rounds
 	expect_no_match rounds '^[^;]*leaf_[0-9]+ [^;]*;[^;]*middle_'
@@ -88,7 +88,7 @@ node_tracepoint() {
 		"$NODE" --perf-prof --interpreted-frames-native-stack "$WORKLOADS/stacks.js" write 300
 	"$PERF_JIT" inject -i perf.data -o out.data
 	stacks out.data >found
-	expect_share found . 'write.*;JS:[^;]*writeSync[^;]*;JS:[^;]*emit .*;node::Start' 99
+	expect_share found . "write.*;${JS}[^;]*writeSync[^;]*;${JS}[^;]*emit .*;node::Start" 99
 }
 
 record_python() {
