@@ -4,7 +4,7 @@
 # The options that `perf-jit inject` and `perf inject --jit` share. The caller defines inject(),
 # sets PERF, and calls check_inject_options.
 
-HOT_FUNCTION="$JS.*longestSequence"
+HOT_FUNCTION='[A-Za-z]*:[~^*+]*longestSequence'
 
 # record_node [perf record options]: writes perf.data and a dump.
 record_node() {
