@@ -83,11 +83,17 @@ const state = {
 	zoomed: 0,
 	pointed: NONE,
 	flipped: false,
-	/** The frames that are wide enough to draw. @type {number[]} */
+	/**
+	 * The frames that are wide enough to draw.
+	 * @type {number[]}
+	 */
 	shown: [],
 	/** For each name, whether the search finds it. */
 	matching: new Uint8Array(profile.names.length),
-	/** The outermost frames that the search finds, widest first. @type {number[]} */
+	/**
+	 * The outermost frames that the search finds, widest first.
+	 * @type {number[]}
+	 */
 	matches: [],
 };
 
