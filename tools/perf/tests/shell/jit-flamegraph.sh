@@ -154,7 +154,7 @@ test_node() {
 	"$PERF_JIT" inject -i perf.data -o jit.data
 	"$PERF_JIT" flamegraph -i jit.data --folded >found
 	expect_equal samples "$(samples .)" "$("$PERF" script -i jit.data -F tid | wc -l)"
-	expect_equal "samples in leaf" "$(samples ';leaf [^;]*spin.js:1:[0-9]+ [0-9]+$')" \
+	expect_equal "samples in leaf" "$(samples ';leaf [^;]*spin.js:1(:[0-9]+)? [0-9]+$')" \
 		"$("$PERF" script -i jit.data -G -F ip,sym | grep -cE "${JS}[^a-z]*leaf ")"
 	expect_at_least "samples in leaf" "$(samples "$wanted")" 20
 }

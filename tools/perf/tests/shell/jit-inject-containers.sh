@@ -23,8 +23,9 @@ await() {
 	fail "$1 did not appear"
 }
 
-# while_it_lives NODE_FLAG: its files are in a /tmp that only it can see. V8 holds 2 MB of
-# its dump back, which two workers push out by logging the builtins again.
+# while_it_lives NODE_FLAG FILE WORKERS: its files are in a /tmp that only it can see. V8 holds
+# 2 MB of its dump back, which two workers push out by logging the builtins again. A map needs
+# none, and in node 18 a worker would truncate it.
 while_it_lives() {
 	local container
 	need_containers
@@ -35,9 +36,11 @@ while_it_lives() {
 			fs.writeFileSync(\"/proc/self/fd/4/up\", \"\");
 			fs.readFileSync(\"/proc/self/fd/4/go\");
 			require(\"/tmp/hot-line.js\");
-			const worker = next => new worker_threads.Worker(\"\", { eval: true }).on(\"exit\", next);
-			worker(() => worker(() => fs.writeFileSync(\"/proc/self/fd/4/done\", \"\")));
-			setTimeout(() => {}, 600000)"' bash "$1" "$HOT_JS" &
+			const work = left => left ?
+				new worker_threads.Worker(\"\", { eval: true }).on(\"exit\", () => work(left - 1)) :
+				fs.writeFileSync(\"/proc/self/fd/4/done\", \"\");
+			work($3);
+			setTimeout(() => {}, 600000)"' bash "$1" "$HOT_JS" "$3" &
 	container=$!
 	# shellcheck disable=SC2064 # the variable is local
 	trap "kill -9 $container" EXIT
@@ -62,6 +65,6 @@ after_it_exited() {
 	expect_hot_function out.data
 }
 
-check "a live container's dump is found" while_it_lives --perf-prof jit-1.dump
-check "a live container's map is found" while_it_lives --perf-basic-prof perf-1.map
+check "a live container's dump is found" while_it_lives --perf-prof jit-1.dump 2
+check "a live container's map is found" while_it_lives --perf-basic-prof perf-1.map 0
 check "an exited container's dump is found in its volume" after_it_exited
