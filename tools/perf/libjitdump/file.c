@@ -32,11 +32,6 @@ static uint64_t lesser(uint64_t a, uint64_t b)
 	return a < b ? a : b;
 }
 
-static uint64_t greater(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
 void jitdump_fd__init(struct jitdump_fd *file, int fd, const struct stat *st)
 {
 	*file = (struct jitdump_fd){ fd, st->st_dev, st->st_ino };
@@ -167,8 +162,8 @@ static int grow(struct jitdump_file *file, uint64_t needed, uint64_t max_size)
 {
 	static char zeros[32 << 10];
 	uint64_t limit = lesser(max_size, jitdump_fd__size_limit());
-	uint64_t step = lesser(greater(file->reserved, MIN_STEP), MAX_STEP);
-	uint64_t goal = lesser(wire_align(needed, step < MAX_STEP ? MIN_STEP : MAX_STEP), limit);
+	uint64_t step = file->reserved < MAX_STEP ? MIN_STEP : MAX_STEP;
+	uint64_t goal = lesser(wire_align(needed, step), limit);
 	int err = needed > limit ? -EFBIG : check_intact(file);
 
 	while (!err && file->reserved < goal) {
