@@ -5,22 +5,29 @@
 
 #include "records.h"
 
+#define RECENT_BITS	6
+#define GOLDEN_RATIO	0x9e3779b97f4a7c15ULL
+
 /* Each distinct string once, in the order of first use. */
 struct strings {
 	const char **list;
 	uint32_t *slots;	/* an index in @list plus one, or 0 */
 	size_t count, mask;
 	uint64_t size;
+	struct recent {
+		const char *text;
+		int32_t index;
+	} recent[1 << RECENT_BITS];
 };
 
-static int32_t intern(struct strings *strings, const char *text)
+static int32_t intern_text(struct strings *strings, const char *text)
 {
 	size_t length = strlen(text), i;
 	uint64_t hash = length, word;
 
 	for (i = 0; i + sizeof(word) <= length; i += sizeof(word)) {
 		memcpy(&word, text + i, sizeof(word));
-		hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15ULL;
+		hash = (hash ^ hash >> 32 ^ word) * GOLDEN_RATIO;
 	}
 	for (; i < length; i++)
 		hash = hash * 131 + (unsigned char)text[i];
@@ -32,6 +39,16 @@ static int32_t intern(struct strings *strings, const char *text)
 	strings->slots[i] = strings->count;
 	strings->size += length + 1;
 	return strings->count - 1;
+}
+
+/* Callers mostly pass one pointer for each name, so the text need not be read again. */
+static int32_t intern(struct strings *strings, const char *text)
+{
+	struct recent *seen = &strings->recent[(uintptr_t)text * GOLDEN_RATIO >> (64 - RECENT_BITS)];
+
+	if (seen->text != text)
+		*seen = (struct recent){ text, intern_text(strings, text) };
+	return seen->index;
 }
 
 static int check(const struct jitdump_code *code)
