@@ -12,7 +12,7 @@ WORKLOADS=$ROOT/tools/perf/tests/workloads/jit
 SHARED=$ROOT/../shared
 SCRATCH=$(mktemp -d "${TMPDIR:-/tmp}/jit-test.XXXXXX")
 # How the name of a JavaScript function starts: in node 20 and later, and in node 18.
-JS='(JS|LazyCompile|InterpretedFunction):'
+JS='(JS|LazyCompile|Function|InterpretedFunction):'
 export ROOT BUILD PERF PERF_JIT WORKLOADS SHARED SCRATCH JS LC_ALL=C.UTF-8
 unset PERF_BUILDID_DIR DEBUGINFOD_URLS JITDUMPDIR XDG_CONFIG_HOME
 
