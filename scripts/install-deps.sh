@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# install-deps.sh KIND...: install the missing Debian packages of scripts/deps/*.KIND.txt.
+# install-deps.sh KIND...: install the missing Debian packages of scripts/deps/KIND.txt.
 # Nothing that is there already is upgraded or replaced.
 set -euo pipefail
 
 lists=$(dirname "$0")/deps
-wanted=$(for kind; do cat "$lists"/*."$kind".txt; done | sed 's/#.*//' | xargs -n 1 | sort -u)
+wanted=$(for kind; do cat "$lists/$kind.txt"; done | sed 's/#.*//' | xargs -n 1 | sort -u)
 
 if ! command -v apt-get >/dev/null; then
 	echo "This is not Debian. Install what corresponds to: ${wanted//$'\n'/ }" >&2
@@ -21,7 +21,6 @@ installed=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${binary:Package} $
 found_elsewhere() {
 	case $1 in
 	nodejs) command -v node ;;
-	npm) command -v npm ;;
 	linux-perf) perf version ;;
 	default-jdk*) command -v javac ;;
 	*) false ;;
