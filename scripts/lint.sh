@@ -22,13 +22,14 @@ else
 	mapfile -t files < <(find .ci scripts tools -type f ! -name '*.pyc' | sort)
 fi
 
-c_files=() headers=() scripts=() python=()
+c_files=() headers=() scripts=() python=() pages=()
 for file in "${files[@]}"; do
 	case $file in
 	# These need perf's headers; `make perf WERROR=1` compiles them.
 	*.h | */perf-hook.c | */perf-suite.c) headers+=("$file") ;;
 	*.c) c_files+=("$file") ;;
 	*.py) python+=("$file") ;;
+	*/page.js) pages+=("$file") ;;
 	*.sh | .ci/run) scripts+=("$file") ;;
 	esac
 done
@@ -69,22 +70,31 @@ check_style() {
 check_types() {
 	local strict=--strict
 	[[ $1 != */tests/* ]] || strict=--ignore-missing-imports
-	mypy "$strict" --cache-dir="${BUILD:-build}/mypy/${1//\//-}" --no-error-summary "$1"
+	mypy "$strict" --cache-dir="${BUILD:-build}/mypy/${1//\//-}" --no-error-summary "$1"/*.py
 }
 
-export -f check_length check_style check_types
+check_page() {
+	tsc --noEmit --allowJs --checkJs --strict --noUnusedLocals --noUnusedParameters \
+		--target es2022 --lib es2022,dom "$1"
+}
+
+export -f check_length check_style check_types check_page
 export MAX_LINES IGNORED
+
+# Most of mypy's time goes on the standard library, so it is given a folder at a time.
+mapfile -t python_folders < <(for file in "${python[@]}"; do dirname "$file"; done | sort -u)
 
 # shellcheck disable=SC2016 # check() expands these
 {
 	check "file length" 'check_length "$0"' "${c_files[@]}" "${headers[@]}" "${scripts[@]}" \
-		"${python[@]}"
+		"${python[@]}" "${pages[@]}"
 	check checkpatch 'check_style "$0"' "${c_files[@]}" "${headers[@]}"
 	check shellcheck 'shellcheck --external-sources --source-path=SCRIPTDIR --format=gcc "$0"' \
 		"${scripts[@]}"
-	check mypy 'check_types "$0"' "${python[@]}"
+	check mypy 'check_types "$0"' "${python_folders[@]}"
+	check tsc 'check_page "$0"' "${pages[@]}"
 	check gcc 'gcc $LINT_FLAGS -O2 -S -o /dev/null "$0"' "${c_files[@]}"
-	check clang 'clang $LINT_FLAGS -fsyntax-only "$0"' "${c_files[@]}"
+	# This reports clang's own warnings too.
 	check clang-tidy 'clang-tidy --quiet "$0" -- $LINT_FLAGS' "${c_files[@]}"
 }
 ((failures == 0))
