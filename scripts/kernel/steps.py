@@ -139,7 +139,7 @@ def add_engine(tree: Tree, sources: Sources) -> None:
     """
     wired = tree.has("util/jit/perf-hook.c")
     tree.remove("util/jit")
-    headers = [path for path in ours("util/**/*.h", "arch/*/util/*.h", "arch/*/include/*.h")
+    headers = [path for path in ours("util/**/*.h", "arch/*/util/*.h")
                if not path.startswith("util/jit/commands/") or path[:-1] + "c" in sources.engine]
     add_new(tree, sources.engine + headers, wired)
     write_build_file(tree, "util/jit", sources.engine, sources.version)

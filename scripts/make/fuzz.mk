@@ -11,8 +11,8 @@ FUZZ_TARGETS ?= dump map recording
 FUZZ_CC ?= clang
 
 FUZZ_SRC := $(SRC)/tests/fuzz
-SCENE_OBJECTS := $(call objects,$(FUZZ_SRC)/scene.c $(ENGINE_SOURCES) \
-	$(addprefix $(SRC)/tests/jit/,harness.c main.c synth.c synth-dump.c))
+SCENE_OBJECTS := $(call objects,$(FUZZ_SRC)/scene.c $(ENGINE_SOURCES) $(HARNESS_SOURCES) \
+	$(SRC)/tests/jit/synth.c $(SRC)/tests/jit/synth-dump.c)
 FUZZERS := $(addprefix $(BUILD)/fuzz-,dump map recording)
 
 # The targets need the whole engine instrumented, so they have a build folder of their own.
@@ -28,17 +28,16 @@ fuzz: fuzzers
 .PHONY: fuzzers fuzz
 SLOW_TEST_TOOLS += fuzzers
 
+WRAP := -Wl,--wrap=
 $(BUILD)/fuzz-recording: FUZZ_WRAPPED := jit_file__open jit_file__map jit_file__close jit_live__probe
 $(FUZZERS): $(BUILD)/fuzz-%: $(call objects,$(FUZZ_SRC)/%.c $(FUZZ_SRC)/target.c $(ENGINE_SOURCES))
-	$(call say,LINK)
-	$(Q)$(CC) $(ALL_LDFLAGS) -fsanitize=fuzzer $(FUZZ_WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(ENGINE_LIBS)
+	$(call link,-fsanitize=fuzzer $(addprefix $(WRAP),$(FUZZ_WRAPPED)) $(ENGINE_LIBS))
 
 $(BUILD)/fuzz-seeds: $(call objects,$(FUZZ_SRC)/seeds.c) $(SCENE_OBJECTS)
 $(BUILD)/allocation-tests: $(call objects,$(FUZZ_SRC)/allocations.c $(FUZZ_SRC)/allocator.c) \
 	$(SCENE_OBJECTS)
 $(BUILD)/fuzz-seeds $(BUILD)/allocation-tests:
-	$(call say,LINK)
-	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $^ $(ENGINE_LIBS)
+	$(call link,$(ENGINE_LIBS))
 
 $(call objects,$(FUZZ_SRC)/allocator.c): ALL_CFLAGS += -fno-sanitize=all -fno-builtin
 

@@ -5,6 +5,7 @@
 JDIR ?= $(patsubst %/include/jvmti.h,%,$(firstword $(wildcard $(addsuffix /include/jvmti.h, \
 	$(JAVA_HOME) $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac))) /usr/lib/jvm/*))))
 JDIR := $(JDIR)
+HAVE_JDK := $(wildcard $(JDIR)/include/jvmti.h)
 JDK_CPPFLAGS := -isystem $(JDIR)/include -isystem $(JDIR)/include/linux
 
 JVMTI := $(SRC)/jvmti
@@ -24,7 +25,7 @@ $(BUILD)/obj/jvmti/shared/%.o: $(SRC)/%.c
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 # The JVM unloads an agent whose attach fails, when events may already be on their way to it.
-$(BUILD)/libperf-jvmti.so: $(JVMTI)/agent.map $(JVMTI_OBJECTS) $(BUILD)/libjitdump.a
+$(BUILD)/libperf-jvmti.so: $(JVMTI)/agent.map $(JVMTI_OBJECTS) $(LIBJITDUMP_A)
 	$(call say,LINK)
 	$(Q)$(CC) -shared $(ALL_LDFLAGS) -Wl,-soname,$(@F) -Wl,--version-script,$< -Wl,-z,nodelete \
 		-o $@ $(filter-out $<,$^) -pthread
@@ -33,21 +34,18 @@ TEST_TOOLS += $(BUILD)/jvmti-tests
 TESTS += $(BUILD)/jvmti-tests
 
 $(BUILD)/jvmti-tests: $(call objects,$(JVMTI_PLAIN_SOURCES) $(JVMTI_BASE_SOURCES) \
-		$(SRC)/util/jit/base/diag.c $(addprefix $(SRC)/tests/,jit/main.c jit/harness.c \
-		jvmti/names.c jvmti/unwind.c))
-	$(call say,LINK)
-	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $^ -pthread
+		$(HARNESS_SOURCES) $(SRC)/util/jit/base/diag.c \
+		$(filter-out %/witness.c,$(wildcard $(SRC)/tests/jvmti/*.c)))
+	$(call link,-pthread)
 
 # The tests' own agent. It has no sanitizers, so any JVM can load it.
 $(BUILD)/libjvmti-witness.so: $(SRC)/tests/jvmti/witness.c
 	$(call say,LINK)
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(JDK_CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -shared -o $@ $<
 
-ifneq ($(wildcard $(JDIR)/include/jvmti.h),)
+ifdef HAVE_JDK
 PRODUCTS += $(BUILD)/libperf-jvmti.so
 SLOW_TEST_TOOLS += $(BUILD)/libjvmti-witness.so
-BENCH_TOOLS += $(BUILD)/libjvmti-witness.so
-BENCHES += $(SRC)/bench/jit/java-agent.sh
 else
 all: no-jdk
 no-jdk:

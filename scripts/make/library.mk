@@ -7,18 +7,15 @@ LIBJITDUMP_SOURCES := $(filter-out %/opagent.c,$(wildcard $(LIBJITDUMP)/*.c))
 LIBJITDUMP_OBJECTS := $(call objects,$(LIBJITDUMP_SOURCES))
 LIBJITDUMP_A := $(BUILD)/libjitdump.a
 
-# What `make install` copies.
 LIBRARY_SHARED := $(BUILD)/libjitdump.so.1 $(BUILD)/libopagent.so.1
 LIBRARY_LINKS := $(LIBRARY_SHARED:.1=)
-LIBRARY_STATIC := $(LIBJITDUMP_A)
 LIBRARY_HEADERS := $(LIBJITDUMP)/jitdump.h $(LIBJITDUMP)/opagent.h
-LIBRARY_PC_TEMPLATES := $(LIBJITDUMP)/libjitdump.pc.in
 
-# $(call fill_pc,TEMPLATE,PREFIX,LIBDIR,INCLUDEDIR) prints a pkg-config file.
-fill_pc = sed -e 's|@PREFIX@|$(2)|; s|@LIBDIR@|$(3)|; s|@INCLUDEDIR@|$(4)|' \
-	-e 's|@VERSION@|$(VERSION)|' $(1)
+# $(call fill_pc,PREFIX,LIBDIR,INCLUDEDIR) prints the pkg-config file.
+fill_pc = sed -e 's|@PREFIX@|$(1)|; s|@LIBDIR@|$(2)|; s|@INCLUDEDIR@|$(3)|' \
+	-e 's|@VERSION@|$(VERSION)|' $(LIBJITDUMP)/libjitdump.pc.in
 
-LIBRARY_PRODUCTS := $(LIBRARY_SHARED) $(LIBRARY_LINKS) $(LIBRARY_STATIC) $(BUILD)/libjitdump.pc
+LIBRARY_PRODUCTS := $(LIBRARY_SHARED) $(LIBRARY_LINKS) $(LIBJITDUMP_A) $(BUILD)/libjitdump.pc
 PRODUCTS += $(LIBRARY_PRODUCTS)
 
 libraries: $(LIBRARY_PRODUCTS)
@@ -41,19 +38,11 @@ $(LIBRARY_LINKS): %: %.1
 	$(Q)ln -sf $(<F) $@
 
 # This one describes the build folder.
-$(BUILD)/libjitdump.pc: $(LIBRARY_PC_TEMPLATES) Makefile.perf
+$(BUILD)/libjitdump.pc: $(LIBJITDUMP)/libjitdump.pc.in Makefile.perf
 	$(call say,GEN)
-	$(Q)$(call fill_pc,$<,$(abspath $(BUILD)),$(abspath $(BUILD)),$(abspath $(LIBJITDUMP))) >$@
+	$(Q)$(call fill_pc,$(abspath $(BUILD)),$(abspath $(BUILD)),$(abspath $(LIBJITDUMP))) >$@
 
-BENCHES += $(BUILD)/bench-logging
-BENCH_TOOLS += $(BUILD)/bench-logging
-
-$(BUILD)/bench-logging: $(call objects,$(SRC)/bench/jit/logging.c) $(LIBJITDUMP_A)
-	$(call say,LINK)
-	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $^ -pthread
-
-LIBRARY_TEST_SOURCES := $(wildcard $(SRC)/tests/libjitdump/*.c) $(SRC)/tests/jit/harness.c \
-	$(SRC)/tests/jit/main.c
+LIBRARY_TEST_SOURCES := $(wildcard $(SRC)/tests/libjitdump/*.c) $(HARNESS_SOURCES)
 LIBRARY_CLIENTS := $(BUILD)/example-toy $(BUILD)/library-tables
 
 TESTS += $(BUILD)/library-tests
@@ -76,11 +65,10 @@ $(BUILD)/opagent-client: $(SRC)/tests/workloads/jit/opagent-client.cpp $(LIBRARY
 		-fno-sanitize=vptr -o $@ $< -L$(BUILD) -lopagent -lstdc++ -Wl,-rpath,'$$ORIGIN'
 
 $(BUILD)/library-tests: $(call objects,$(LIBRARY_TEST_SOURCES)) $(LIBJITDUMP_A) | $(LIBRARY_SHARED)
-	$(call say,LINK)
-	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $^ -pthread -ldl
+	$(call link,-pthread -ldl)
 
 $(BUILD)/library-tests-tsan: $(filter-out %/files.c %/records.c,$(LIBRARY_TEST_SOURCES)) \
-		$(LIBJITDUMP_SOURCES) $(wildcard $(LIBJITDUMP)/*.h)
+		$(LIBJITDUMP_SOURCES) $(wildcard $(LIBJITDUMP)/*.h $(SRC)/tests/libjitdump/*.h)
 	$(call say,TSAN)
 	$(Q)$(CC) $(ALL_CPPFLAGS) -I$(LIBJITDUMP) -std=gnu11 -O1 -g -fsanitize=thread -o $@ \
 		$(filter %.c,$^) -pthread -ldl

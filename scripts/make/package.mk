@@ -18,7 +18,7 @@ agentdir = $(dir $(bindir:/=))lib/perf-jit
 
 MANUAL := $(wildcard $(SRC)/Documentation/*.txt)
 # A page that starts with "NAME(SECTION)" is a man page: this gives "manSECTION/NAME.SECTION".
-MAN_NAMES := $(if $(MANUAL),$(shell sed -sn '1s|^\([a-z0-9_-]*\)(\([1-8]\))$$|man\2/\1.\2|p' $(MANUAL)))
+MAN_NAMES := $(shell sed -sn '1s|^\([a-z0-9_-]*\)(\([1-8]\))$$|man\2/\1.\2|p' $(MANUAL))
 MAN_PAGES := $(addprefix $(BUILD)/man/,$(MAN_NAMES))
 ASCIIDOCTOR ?= asciidoctor
 HAVE_ASCIIDOCTOR := $(shell command -v $(ASCIIDOCTOR))
@@ -34,24 +34,25 @@ $(foreach name,$(MAN_NAMES),$(eval $(call man_rule,$(name))))
 
 man: $(MAN_PAGES)
 
-BUILT_AGENT = $(filter %/libperf-jvmti.so,$(PRODUCTS))
-INSTALLED_PC = $(addprefix $(libdir)/pkgconfig/,$(notdir $(LIBRARY_PC_TEMPLATES:.in=)))
+INSTALLED_PC = $(libdir)/pkgconfig/libjitdump.pc
 INSTALLED = $(bindir)/perf-jit $(agentdir)/libperf-jvmti.so $(completiondir)/perf-jit \
-	$(addprefix $(libdir)/,$(notdir $(LIBRARY_SHARED) $(LIBRARY_LINKS) $(LIBRARY_STATIC))) \
+	$(addprefix $(libdir)/,$(notdir $(LIBRARY_SHARED) $(LIBRARY_LINKS) $(LIBJITDUMP_A))) \
 	$(addprefix $(includedir)/,$(notdir $(LIBRARY_HEADERS))) $(INSTALLED_PC) \
 	$(addprefix $(docdir)/,$(notdir $(MANUAL))) $(addprefix $(mandir)/,$(MAN_NAMES))
 
 # $(call put,MODE,FILES,FOLDER)
-put = $(if $(2),install -D -m $(1) -t '$(DESTDIR)$(3)' $(2))
+put = install -D -m $(1) -t '$(DESTDIR)$(3)' $(2)
 refresh_libraries = $(if $(DESTDIR),,if [ "$$(id -u)" = 0 ]; then PATH=$$PATH:/sbin ldconfig; fi)
 
 install: all $(if $(HAVE_ASCIIDOCTOR),man)
 	$(Q)$(call put,755,$(BUILD)/perf-jit,$(bindir))
-	$(Q)$(call put,644,$(BUILT_AGENT),$(agentdir))
-	$(Q)$(call put,644,$(LIBRARY_SHARED) $(LIBRARY_STATIC),$(libdir))
+ifdef HAVE_JDK
+	$(Q)$(call put,644,$(BUILD)/libperf-jvmti.so,$(agentdir))
+endif
+	$(Q)$(call put,644,$(LIBRARY_SHARED) $(LIBJITDUMP_A),$(libdir))
 	$(Q)cp -P --remove-destination $(LIBRARY_LINKS) '$(DESTDIR)$(libdir)'
 	$(Q)$(call put,644,$(LIBRARY_HEADERS),$(includedir))
-	$(Q)$(call fill_pc,$(LIBRARY_PC_TEMPLATES),$(prefix),$(libdir),$(includedir)) | \
+	$(Q)$(call fill_pc,$(prefix),$(libdir),$(includedir)) | \
 		install -D -m 644 /dev/stdin '$(DESTDIR)$(INSTALLED_PC)'
 	$(Q)install -D -m 644 $(SRC)/perf-jit-completion.sh '$(DESTDIR)$(completiondir)/perf-jit'
 	$(Q)$(call put,644,$(MANUAL),$(docdir))
@@ -62,7 +63,7 @@ else
 	@echo 'No man pages, as asciidoctor is missing; the manual is in $(docdir)'
 endif
 	$(Q)$(refresh_libraries)
-	@echo 'Installed $(DESTDIR)$(bindir)/perf-jit$(if $(BUILT_AGENT),, without the Java agent)'
+	@echo 'Installed $(DESTDIR)$(bindir)/perf-jit$(if $(HAVE_JDK),, without the Java agent)'
 
 uninstall:
 	$(Q)rm -f $(foreach file,$(INSTALLED),'$(DESTDIR)$(file)')

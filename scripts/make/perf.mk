@@ -27,11 +27,15 @@ wire = python3 -B scripts/kernel/wire.py $(1) '$(2)' $(3) --version $(VERSION) \
 	--engine $(IN_PERF_ENGINE:$(SRC)/%=%) --suites $(IN_PERF_SUITES:$(SRC)/%=%)
 BUILD_PERF = CCACHE_DIR=$(or $(CCACHE_DIR),$(abspath $(BUILD))/ccache) scripts/kernel/build.sh
 
+# perf's make is slow to find that it has nothing to do, so these goals run it only after a change
+# to the sources or settings. `make perf` always does, and so notices newly installed libraries.
+test-slow bench install-perf: IF_CHANGED := --if-changed
+
 # $(call build_perf,ACTION,KERNEL,FLAGS)
 define build_perf
 	$(call say,PERF)
 	$(Q)$(call wire,$(1),$(2),$(TREES)/$(@F)/src)
-	$(Q)$(BUILD_PERF) $(TREES)/$(@F) $(3)
+	$(Q)$(BUILD_PERF) $(IF_CHANGED) $(TREES)/$(@F) $(3)
 	$(Q)cmp -s $(TREES)/$(@F)/obj/perf $@ || install $(TREES)/$(@F)/obj/perf $@
 endef
 
@@ -64,7 +68,7 @@ perf-libdw: $(BUILD)/perf-libdw
 perf-stock: $(BUILD)/perf-stock $(BUILD)/libperf-jvmti-stock.so
 
 install-perf: $(BUILD)/perf
-	$(Q)$(BUILD_PERF) $(TREES)/perf $(OUR_PERF_FLAGS) prefix=$(or $(prefix),$(PREFIX),/usr/local) \
+	$(Q)$(BUILD_PERF) $(TREES)/perf $(OUR_PERF_FLAGS) prefix=$(prefix) \
 		DESTDIR=$(abspath $(DESTDIR)) install-tools
 
 PATCHES ?= $(BUILD)/patches

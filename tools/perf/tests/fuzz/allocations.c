@@ -47,12 +47,6 @@ static uint64_t fingerprint(const char *path)
 	return fingerprint_so_far;
 }
 
-static int remove_entry(const char *path, const struct stat *st, int kind, struct FTW *walk)
-{
-	(void)st, (void)kind, (void)walk;
-	return remove(path);
-}
-
 static void write_earlier(const char *folder, const char *name)
 {
 	char path[PATH_MAX], parent[PATH_MAX];
@@ -68,8 +62,8 @@ static void reset(const struct run *run)
 {
 	struct stat st;
 
-	nftw(run->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-	nftw(run->opts.buildid_dir, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+	jit_remove_tree(run->folder);
+	jit_remove_tree(run->opts.buildid_dir);
 	write_earlier(run->folder, EARLIER_IMAGE);
 	write_earlier(run->output_folder,
 		      !stat(run->opts.input, &st) && S_ISDIR(st.st_mode) ? "data/data" : "data");

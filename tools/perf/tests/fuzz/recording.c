@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fuzzes all of jit_inject(), with a recording and the dump and the map beside it. */
 #include <fcntl.h>
-#include <ftw.h>
 #include <sanitizer/asan_interface.h>
 #include <unistd.h>
 
@@ -77,12 +76,6 @@ static void save(const char *path, struct jit_cursor bytes)
 	REQUIRE(fd >= 0 && !jit_write_all(fd, bytes.at, jit_cursor__left(&bytes)) && !close(fd));
 }
 
-static int remove_entry(const char *path, const struct stat *st, int kind, struct FTW *walk)
-{
-	(void)st, (void)kind, (void)walk;
-	return remove(path);
-}
-
 static int lowest_free_descriptor(void)
 {
 	int fd = dup(STDERR_FILENO);
@@ -135,6 +128,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	REQUIRE(lowest_free_descriptor() == free_fd);
 
 	REQUIRE(!unlink(INPUT) && !unlink(dump_path) && !unlink(map_path));
-	nftw(IMAGES, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+	jit_remove_tree(IMAGES);
 	return 0;
 }

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "harness.h"
 
-#include <ftw.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "../../util/jit/base/file.h"
 
 /* The linker makes these for a section whose name is an identifier. */
 extern const struct jit_test *first_test[] __asm__("__start_jit_tests");
@@ -99,19 +100,13 @@ const struct jit_test *jit_test__get(size_t index)
 	return first_test[index];
 }
 
-static int remove_entry(const char *path, const struct stat *st, int kind, struct FTW *walk)
-{
-	(void)st, (void)kind, (void)walk;
-	return remove(path);
-}
-
 enum jit_test_result jit_test__run(const struct jit_test *test, const char **skip_reason)
 {
 	memset(&running, 0, sizeof(running));
 	test->run();
 
 	if (running.folder[0])
-		nftw(running.folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+		jit_remove_tree(running.folder);
 	while (running.paths) {
 		struct scratch_path *path = running.paths;
 
