@@ -7,7 +7,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "counter.h"
+#include "clock.h"
 #include "file.h"
 #include "folder.h"
 #include "wire.h"

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "counter.h"
+#include "clock.h"
 #include "folder.h"
 
 #define MAX_LINKS	40

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "counter.h"
+#include "clock.h"
 #include "handle.h"
 #include "perf-map.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0 */
 /* The two clocks that a dump can use. */
-#ifndef LIBJITDUMP_COUNTER_H
-#define LIBJITDUMP_COUNTER_H
+#ifndef LIBJITDUMP_CLOCK_H
+#define LIBJITDUMP_CLOCK_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -31,4 +31,4 @@ static inline uint64_t jitdump_clock__read(bool counter)
 	return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-#endif /* LIBJITDUMP_COUNTER_H */
+#endif /* LIBJITDUMP_CLOCK_H */
