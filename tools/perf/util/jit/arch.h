@@ -19,7 +19,6 @@ struct jit_register {
 };
 
 struct jit_arch {
-	const char *name;
 	uint16_t elf_machine;
 	unsigned int address_size;
 

@@ -16,7 +16,6 @@ static const struct jit_register registers[] = {
 };
 
 const struct jit_arch jit_arch_arm64 = {
-	.name = "arm64",
 	.elf_machine = EM_AARCH64,
 	.address_size = 8,
 	.registers = registers,

@@ -26,7 +26,6 @@ static const struct jit_register registers_32[] = {
 };
 
 const struct jit_arch jit_arch_x86_64 = {
-	.name = "x86-64",
 	.elf_machine = EM_X86_64,
 	.address_size = 8,
 	.registers = registers_64,
@@ -41,7 +40,6 @@ const struct jit_arch jit_arch_x86_64 = {
 };
 
 const struct jit_arch jit_arch_i386 = {
-	.name = "i386",
 	.elf_machine = EM_386,
 	.address_size = 4,
 	.registers = registers_32,
