@@ -6,7 +6,6 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include "../../util/jit/recording/writer.h"
 
@@ -14,17 +13,13 @@
 #define CHILD (PID + 1)
 #define SIZE 32
 #define V8_BIAS 0x40
+/* Less than the packed data, so that some record spans two pieces. */
+#define PACKED_PIECE 128
 #define SCRIPT "/home/user/project/script.js"
 
 static uint64_t place(unsigned int number)
 {
 	return JIT_SYNTH_CODE + 0x1000 + number * 0x100ULL;
-}
-
-static void numbers(struct jit_buf *out, const uint32_t *values, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		jit_buf__u32(out, values[i]);
 }
 
 /* A function that sets up a frame, branches and returns. */
@@ -61,22 +56,14 @@ static void lines(struct jit_synth_dump *dump, uint64_t addr, unsigned int trait
 static void inlines(struct jit_synth_dump *dump, uint64_t addr)
 {
 	static const char strings[] = "outer\0inner\0innermost\0toy.c";
-	static const uint32_t rows[] = { 0, 0, 4, 2, 8, 1, 12, JIT_NONE };
+	static const uint32_t rows[][2] = { { 0, 0 }, { 4, 2 }, { 8, 1 }, { 12, JIT_NONE } };
 	static const uint32_t positions[][7] = {
 		{ JIT_NONE, 0, 3, 1, 1, 2, 1 }, { 0, 1, 3, 10, 1, 11, 1 }, { 1, 2, JIT_NONE, 0, 0, 5, 0 },
 	};
-	size_t offset = jit_synth_dump__begin(dump, JIT_WIRE_INLINES);
-	struct jit_buf *out = &dump->bytes;
 
-	jit_buf__u64(out, addr);
-	jit_buf__u64(out, JIT_COUNT(rows) / 2);
-	jit_buf__u64(out, JIT_COUNT(positions));
-	jit_buf__u64(out, 4);
-	numbers(out, rows, JIT_COUNT(rows));
-	for (size_t i = 0; i < JIT_COUNT(positions); i++)
-		numbers(out, positions[i], JIT_COUNT(positions[i]));
-	jit_buf__bytes(out, strings, sizeof(strings));
-	jit_synth_dump__end(dump, offset);
+	jit_synth_dump__inlines(dump, addr, &(struct jit_synth_inlines){
+		rows, positions, JIT_COUNT(rows), JIT_COUNT(positions), { strings, sizeof(strings) },
+	});
 }
 
 /* An x86-64 CIE and FDE for the next function, which they would follow in memory. */
@@ -88,17 +75,19 @@ static void unwinding(struct jit_synth_dump *dump)
 	static const uint8_t fde[] = { 0, 0x41, 0x0e, 16, 0x86, 2, 0x43, 0x0d, 6, 0, 0, 0 };
 	const uint32_t fde_at = 8 + sizeof(cie), hdr_size = 20;
 	const uint32_t size = fde_at + 16 + sizeof(fde) + 4 + hdr_size;
-	const uint32_t cie_head[] = { 4 + sizeof(cie), 0 };
-	const uint32_t fde_head[] = { 12 + sizeof(fde), fde_at + 4, -(SIZE + fde_at + 8), SIZE };
 	size_t offset = jit_synth_dump__begin(dump, JIT_WIRE_UNWINDING);
 	struct jit_buf *out = &dump->bytes;
 
 	jit_buf__u64(out, size);
 	jit_buf__u64(out, hdr_size);
 	jit_buf__u64(out, size);
-	numbers(out, cie_head, JIT_COUNT(cie_head));
+	jit_buf__u32(out, 4 + sizeof(cie));
+	jit_buf__u32(out, 0);
 	jit_buf__bytes(out, cie, sizeof(cie));
-	numbers(out, fde_head, JIT_COUNT(fde_head));
+	jit_buf__u32(out, 12 + sizeof(fde));
+	jit_buf__u32(out, fde_at + 4);
+	jit_buf__u32(out, -(SIZE + fde_at + 8));
+	jit_buf__u32(out, SIZE);
 	jit_buf__bytes(out, fde, sizeof(fde));
 	jit_buf__zeros(out, 4 + hdr_size);
 	jit_synth_dump__end(dump, offset);
@@ -147,23 +136,6 @@ static const char *write_map(void)
 	return jit_synth__file(name, text, size);
 }
 
-/* As two records, so that one of the original ones spans both. */
-static void compress(struct jit_synth *synth)
-{
-	uint8_t packed[8192];
-	size_t size = ZSTD_compress(packed, sizeof(packed), synth->data.data, synth->data.size, 1);
-
-	if (!EXPECT(!ZSTD_isError(size)))
-		return;
-	synth->data.size = 0;
-	for (size_t done = 0, half = size / 2 + 1; done < size; done += half) {
-		size_t at = jit_record__begin(&synth->data, JIT_RECORD_COMPRESSED, 0);
-
-		jit_buf__bytes(&synth->data, packed + done, jit_min(half, size - done));
-		jit_record__end(&synth->data, at);
-	}
-}
-
 static const char *turn_into_pipe(const char *path)
 {
 	const char *piped = jit_test__path("pipe.data");
@@ -206,7 +178,7 @@ struct jit_scene jit_scene__write(unsigned int traits)
 		jit_buf__set_u32(&dump->bytes, JIT_SYNTH_MACHINE_AT, EM_AARCH64);
 	play(&synth, dump, traits);
 	if (traits & JIT_SCENE_COMPRESSED)
-		compress(&synth);
+		jit_synth__compress(&synth, JIT_RECORD_COMPRESSED, PACKED_PIECE);
 
 	scene = (struct jit_scene){ jit_synth__write(&synth), dump->path, write_map() };
 	if (traits & JIT_SCENE_PIPE)

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The table of each processor, and a dump from another one than the host's. */
 #include <elf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "../../util/jit/arch.h"
-#include "../../util/jit/base/buf.h"
-#include "../../util/jit/inputs/counter.h"
-#include "harness.h"
+#include "judge.h"
 
 static void expect_register(const struct jit_arch *arch, unsigned int reg, const char *name,
 			    unsigned int dwarf)
@@ -95,65 +97,43 @@ JIT_TEST(sample_registers, "a sample's registers are found by its mask")
 	EXPECT(!jit_arch__read_register(&jit_arch_x86_64, mask, in, 64, &value));
 }
 
-/* @fields are shift, mult, zero, cycles and mask. The first @size bytes of the body are parsed. */
-static bool parse(struct jit_counter *counter, const uint64_t fields[5], const char caps[2],
-		  size_t size)
+JIT_TEST(arm64_dump, "an arm64 dump gives an arm64 image with unwinding rules, on any host")
 {
-	struct jit_buf body = { .swap = true };
-	bool ok;
+	/* stp x29, x30, [sp, #-16]!; mov x29, sp; blr x3 */
+	static const char code[] = "\xfd\x7b\xbf\xa9\xfd\x03\x00\x91\x60\x00\x3f\xd6";
+	const size_t size = sizeof(code) - 1;
+	struct jit_synth_dump *dump;
+	Dwarf_Frame *frame = NULL;
+	struct jit_trial trial;
+	Dwarf_CFI *cfi;
+	Dwarf_Op *cfa;
+	size_t count;
+	Elf *elf;
+	int fd;
 
-	for (int i = 0; i < 5; i++)
-		jit_buf__u64(&body, fields[i]);
-	jit_buf__bytes(&body, caps, 2);
-	jit_buf__zeros(&body, 6);
-	ok = !body.failed && jit_counter__parse(counter, jit_cursor(body.data, size, true));
-	jit_buf__free(&body);
-	return ok;
-}
+	jit_trial__init(&trial);
+	trial.synth.sample_type |= JIT_SAMPLE_STACK_USER;
+	dump = jit_synth__spawn(&trial.synth, JIT_SYNTH_PID);
+	jit_buf__set_u32(&dump->bytes, JIT_SYNTH_MACHINE_AT, EM_AARCH64);
+	jit_synth_dump__load(dump, JIT_SYNTH_CODE, size, "method");
+	dump->bytes.size -= size;
+	jit_buf__bytes(&dump->bytes, code, size);
+	jit_synth__sample(&trial.synth, JIT_SYNTH_PID, JIT_SYNTH_CODE + 8, "method");
+	jit_trial__run(&trial);
 
-JIT_TEST(counter_known_values, "counter readings convert to their known times")
-{
-	/* 4 GHz, and a clock that started 5 s after the counter. */
-	static const uint64_t tsc[5] = { 31, 1 << 29, -5000000000LL, 123, 0xff };
-	struct jit_counter counter;
-
-	for (size_t size = 24; size <= 48; size += 24) {
-		if (!EXPECT(parse(&counter, tsc, "\1\0", size)))
-			continue;
-		EXPECT_EQ(jit_counter__to_time(&counter, 20000000000), 0);
-		EXPECT_EQ(jit_counter__to_time(&counter, 20000000407), 101);
-		/* Here the plain product would overflow. */
-		EXPECT_EQ(jit_counter__to_time(&counter, 1ULL << 62), (1ULL << 60) - 5000000000);
+	fd = open(trial.image, O_RDONLY | O_CLOEXEC);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	cfi = elf ? dwarf_getcfi_elf(elf) : NULL;
+	if (EXPECT(cfi) && EXPECT(!dwarf_cfi_addrframe(cfi, trial.image_offset, &frame)) &&
+	    EXPECT(!dwarf_frame_cfa(frame, &cfa, &count))) {
+		EXPECT_EQ(elf64_getehdr(elf)->e_machine, EM_AARCH64);
+		EXPECT_EQ(cfa->number, 29);
+		EXPECT_EQ(cfa->number2, 16);
 	}
-}
-
-JIT_TEST(counter_wraps, "a short counter converts across its wrap")
-{
-	/* 32 bits at 25 MHz, about to wrap for the third time. */
-	static const uint64_t timer[5] = { 21, 40 << 21, 7, 0x2ffffff00, 0xffffffff };
-	struct jit_counter counter;
-
-	if (!EXPECT(parse(&counter, timer, "\1\1", 48)))
-		return;
-	EXPECT_EQ(jit_counter__to_time(&counter, 0xffffff00), 7 + 40 * 0x2ffffff00);
-	EXPECT_EQ(jit_counter__to_time(&counter, 0x10), 7 + 40 * 0x300000010);
-	EXPECT_EQ(jit_counter__to_time(&counter, 0xc0000000), 7 + 40 * 0x3c0000000);
-	EXPECT_EQ(jit_counter__to_time(&counter, 0xabc00000010), 7 + 40 * 0x300000010);
-	/* A reading from just before the recording is not put a whole turn later. */
-	EXPECT_EQ(jit_counter__to_time(&counter, 0xfffff000), 7 + 40 * 0x2fffff000);
-}
-
-JIT_TEST(counter_unusable, "an unusable counter conversion is refused")
-{
-	static const uint64_t usable[5] = { 10, 1, 0, 0, 0xff }, unusable[][5] = {
-		{ 64, 1, 0, 0, 0xff }, { 10, 0, 0, 0, 0xff }, { 10, 1, 0, 0, 0xf0 }, { 10, 1, 0, 0, 0 },
-	};
-	struct jit_counter counter;
-
-	EXPECT(parse(&counter, usable, "\1\1", 48));
-	EXPECT(!parse(&counter, usable, "\1\1", 16));
-	EXPECT(!parse(&counter, usable, "\1\1", 32));
-	EXPECT(!parse(&counter, usable, "\0\1", 48));
-	for (size_t i = 0; i < JIT_COUNT(unusable); i++)
-		EXPECT(!parse(&counter, unusable[i], "\1\1", 48));
+	free(frame);
+	dwarf_cfi_end(cfi);
+	elf_end(elf);
+	if (fd >= 0)
+		close(fd);
+	jit_trial__free(&trial);
 }

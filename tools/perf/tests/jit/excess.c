@@ -30,38 +30,36 @@ static uint32_t count_rows(const struct jit_synth_dump *written, uint32_t index)
 }
 
 /* Rows take turns between the innermost of @depth calls and the one at depth @other. */
-static uint32_t rows_of_seesaw(uint32_t rows, uint32_t depth, uint32_t other, uint32_t name_size)
+static uint32_t rows_of_seesaw(uint32_t count, uint32_t depth, uint32_t other, uint32_t name_size)
 {
+	uint32_t (*rows)[2] = calloc(count, sizeof(*rows));
+	uint32_t (*positions)[7] = calloc(depth + 1, sizeof(*positions));
+	char *name = calloc(name_size + 1, 1);
 	struct jit_synth_dump *dump;
 	struct jit_synth synth;
-	struct jit_buf *out;
-	size_t offset;
+
+	if (!rows || !positions || !name)
+		abort();
+	for (uint32_t i = 0; i < count; i++) {
+		rows[i][0] = i;
+		rows[i][1] = i % 2 ? other : depth;
+	}
+	for (uint32_t i = 0; i <= depth; i++)
+		positions[i][0] = i - 1;
+	memset(name, 'f', name_size);
 
 	jit_synth__init(&synth);
 	dump = jit_synth__dump(&synth, PID);
-	out = &dump->bytes;
-	offset = jit_synth_dump__begin(dump, JIT_WIRE_INLINES);
-	jit_buf__u64(out, CODE);
-	jit_buf__u64(out, rows);
-	jit_buf__u64(out, depth + 1);
-	jit_buf__u64(out, 1);
-	for (uint32_t i = 0; i < rows; i++) {
-		jit_buf__u32(out, i);
-		jit_buf__u32(out, i % 2 ? other : depth);
-	}
-	for (uint32_t i = 0; i <= depth; i++) {
-		jit_buf__u32(out, i - 1);
-		jit_buf__zeros(out, JIT_WIRE_POSITION_SIZE - sizeof(uint32_t));
-	}
-	while (name_size--)
-		jit_buf__u8(out, 'f');
-	jit_buf__u8(out, 0);
-	jit_synth_dump__end(dump, offset);
-	jit_synth_dump__load(dump, CODE, rows, "seesaw");
-
-	rows = count_rows(dump, 0);
+	jit_synth_dump__inlines(dump, CODE, &(struct jit_synth_inlines){
+		rows, positions, count, depth + 1, { name, name_size + 1 },
+	});
+	jit_synth_dump__load(dump, CODE, count, "seesaw");
+	count = count_rows(dump, 0);
 	jit_synth__free(&synth);
-	return rows;
+	free(name);
+	free(positions);
+	free(rows);
+	return count;
 }
 
 JIT_TEST(seesaw, "inlined calls that would swell an image are left out")

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Kinds of recording that this machine's perf may be unable to make. */
+/* Kinds of recording that the host's perf may be unable to make. */
 #include <unistd.h>
-#include <zstd.h>
 
 #include "../../util/jit/recording/reader.h"
 #include "../../util/jit/recording/writer.h"
@@ -99,35 +98,13 @@ JIT_TEST(aux_trace, "an AUX trace takes all code, and its index still points at 
 	jit_trial__free(&trial);
 }
 
-/* Packs the data into the newer kind of compressed record, cut anywhere. */
-static void compress_data(struct jit_synth *synth)
-{
-	struct jit_buf plain;
-	char packed[4096];
-	size_t size;
-
-	jit_synth__round(synth);
-	plain = synth->data;
-	synth->data = (struct jit_buf){ 0 };
-	size = ZSTD_compress(packed, sizeof(packed), plain.data, plain.size, 1);
-	for (size_t done = 0; EXPECT(!ZSTD_isError(size)) && done < size; done += 50) {
-		size_t at = jit_record__begin(&synth->data, JIT_RECORD_COMPRESSED2, 0);
-
-		jit_buf__u64(&synth->data, jit_min(50, size - done));
-		jit_buf__bytes(&synth->data, packed + done, jit_min(50, size - done));
-		jit_buf__align(&synth->data, sizeof(uint64_t));
-		jit_record__end(&synth->data, at);
-	}
-	jit_buf__free(&plain);
-}
-
 JIT_TEST(compressed2, "samples are found in compressed records of the newer kind")
 {
 	struct jit_trial trial;
 
 	jit_trial__init(&trial);
 	reuse_an_address(&trial.synth);
-	compress_data(&trial.synth);
+	jit_synth__compress(&trial.synth, JIT_RECORD_COMPRESSED2, 50);
 	jit_synth__write(&trial.synth);
 	EXPECT(!jit_trial__inject(&trial));
 	EXPECT_SAID(&trial, "3 samples in JIT code, 3 named, 3 functions");

@@ -115,3 +115,29 @@ void jit_synth_dump__lines(struct jit_synth_dump *dump, uint64_t addr,
 	}
 	jit_synth_dump__end(dump, offset);
 }
+
+static void numbers(struct jit_buf *out, const uint32_t *values, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		jit_buf__u32(out, values[i]);
+}
+
+void jit_synth_dump__inlines(struct jit_synth_dump *dump, uint64_t addr,
+			     const struct jit_synth_inlines *inlines)
+{
+	size_t offset = jit_synth_dump__begin(dump, JIT_WIRE_INLINES), nr_strings = 0;
+	struct jit_buf *out = &dump->bytes;
+
+	for (size_t i = 0; i < inlines->strings.size; i++)
+		nr_strings += !inlines->strings.data[i];
+	jit_buf__u64(out, addr);
+	jit_buf__u64(out, inlines->nr_rows);
+	jit_buf__u64(out, inlines->nr_positions);
+	jit_buf__u64(out, nr_strings);
+	for (size_t i = 0; i < inlines->nr_rows; i++)
+		numbers(out, inlines->rows[i], JIT_COUNT(inlines->rows[i]));
+	for (size_t i = 0; i < inlines->nr_positions; i++)
+		numbers(out, inlines->positions[i], JIT_COUNT(inlines->positions[i]));
+	jit_buf__bytes(out, inlines->strings.data, inlines->strings.size);
+	jit_synth_dump__end(dump, offset);
+}

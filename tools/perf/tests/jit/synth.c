@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 #include <time.h>
+#include <zstd.h>
 
 #include "../../util/jit/recording/writer.h"
 #include "harness.h"
@@ -186,6 +187,29 @@ size_t jit_synth__record(struct jit_synth *synth, uint32_t type, const struct ji
 	jit_buf__bytes(&synth->data, body->data, body->size);
 	jit_record__end(&synth->data, at);
 	return at;
+}
+
+void jit_synth__compress(struct jit_synth *synth, uint32_t type, size_t piece)
+{
+	struct jit_buf *out = &synth->data;
+	uint8_t packed[8192];
+	size_t size;
+
+	jit_synth__round(synth);
+	size = ZSTD_compress(packed, sizeof(packed), out->data, out->size, 1);
+	if (!EXPECT(!ZSTD_isError(size)))
+		return;
+	out->size = 0;
+	for (size_t done = 0; done < size; done += piece) {
+		size_t at = jit_record__begin(out, type, 0), part = jit_min(piece, size - done);
+
+		if (type == JIT_RECORD_COMPRESSED2)
+			jit_buf__u64(out, part);
+		jit_buf__bytes(out, packed + done, part);
+		if (type == JIT_RECORD_COMPRESSED2)
+			jit_buf__align(out, sizeof(uint64_t));
+		jit_record__end(out, at);
+	}
 }
 
 static uint64_t attr_flag(const struct jit_synth *synth, unsigned int bit)

@@ -75,6 +75,8 @@ struct jit_truth *jit_synth__sample(struct jit_synth *synth, uint32_t pid, uint6
 void jit_synth__round(struct jit_synth *synth);
 /* Ends a round and adds a record without a sample id. Returns its offset in the data. */
 size_t jit_synth__record(struct jit_synth *synth, uint32_t type, const struct jit_buf *body);
+/* Ends a round and packs all data into records of a compressed @type, @piece bytes in each. */
+void jit_synth__compress(struct jit_synth *synth, uint32_t type, size_t piece);
 
 /* Starts a dump in a folder of its own, with an x86-64 header, and maps its marker. */
 struct jit_synth_dump *jit_synth__dump(struct jit_synth *synth, uint32_t pid);
@@ -93,5 +95,16 @@ void jit_synth_dump__unload(struct jit_synth_dump *dump, uint64_t addr);
 /* The addresses of the @rows count from @addr. */
 void jit_synth_dump__lines(struct jit_synth_dump *dump, uint64_t addr,
 			   const struct jit_wire_row *rows, size_t count);
+
+/* The parts of a record of inlined calls, as they are in the file. */
+struct jit_synth_inlines {
+	const uint32_t (*rows)[2];
+	const uint32_t (*positions)[JIT_WIRE_POSITION_SIZE / sizeof(uint32_t)];
+	size_t nr_rows, nr_positions;
+	struct jit_str strings;		/* each with its NUL */
+};
+
+void jit_synth_dump__inlines(struct jit_synth_dump *dump, uint64_t addr,
+			     const struct jit_synth_inlines *inlines);
 
 #endif /* JIT_TESTS_SYNTH_H */

@@ -76,6 +76,35 @@ unfit_trees() {
 	expect_match said 'builtin-inject\.c has 0 places like .*symbol__validate'
 }
 
+# expect_runs COUNT [SETTING...]: how often the stand-in for perf's make has run after this build.
+expect_runs() {
+	"$ROOT/scripts/kernel/build.sh" --if-changed tree "${@:2}" || true
+	expect_equal "runs of make" "$(wc -l <runs)" "$1"
+}
+
+builds_only_after_changes() {
+	local perf=tree/src/tools/perf
+	mkdir -p "$perf"
+	# shellcheck disable=SC2016 # make expands it
+	printf 'all: ; echo >>%q && touch $(O)/perf && test ! -e broken\n' "$PWD/runs" \
+		>"$perf/Makefile.perf"
+	expect_runs 1
+	expect_runs 1
+	echo one >"$perf/file.c"
+	expect_runs 2
+	echo two >"$perf/file.c"
+	expect_runs 3
+	rm "$perf/file.c"
+	expect_runs 4
+	expect_runs 5 DEBUG=1
+	"$ROOT/scripts/kernel/build.sh" tree DEBUG=1
+	expect_runs 6 DEBUG=1
+	touch "$perf/broken"
+	expect_runs 7 DEBUG=1
+	expect_runs 8 DEBUG=1
+}
+
+check "perf's make is skipped only if it succeeded on the same input" builds_only_after_changes
 check "git am applies the series to 6.12, and the patched tree builds" patched_tree_builds
 check "git am applies the series to 6.1, and make perf leaves the checkout alone" \
 	builds_from_checkout
