@@ -10,10 +10,7 @@ JDK_CPPFLAGS := -isystem $(JDIR)/include -isystem $(JDIR)/include/linux
 
 JVMTI := $(SRC)/jvmti
 JVMTI_SOURCES := $(wildcard $(JVMTI)/*.c)
-# These need no JDK.
-JVMTI_PLAIN_SOURCES := $(filter-out $(addprefix $(JVMTI)/,agent.c methods.c positions.c log.c), \
-	$(JVMTI_SOURCES))
-JVMTI_BASE_SOURCES := $(addprefix $(SRC)/util/jit/base/,array.c buf.c) $(SRC)/arch/x86/util/jit-insn.c
+JVMTI_BASE_SOURCES := $(addprefix $(SRC)/util/jit/base/,array.c buf.c)
 JVMTI_OBJECTS := $(call objects,$(JVMTI_SOURCES)) \
 	$(JVMTI_BASE_SOURCES:$(SRC)/%.c=$(BUILD)/obj/jvmti/shared/%.o)
 
@@ -33,7 +30,7 @@ $(BUILD)/libperf-jvmti.so: $(JVMTI)/agent.map $(JVMTI_OBJECTS) $(LIBJITDUMP_A)
 TEST_TOOLS += $(BUILD)/jvmti-tests
 TESTS += $(BUILD)/jvmti-tests
 
-$(BUILD)/jvmti-tests: $(call objects,$(JVMTI_PLAIN_SOURCES) $(JVMTI_BASE_SOURCES) \
+$(BUILD)/jvmti-tests: $(call objects,$(JVMTI)/names.c $(JVMTI)/options.c $(JVMTI_BASE_SOURCES) \
 		$(HARNESS_SOURCES) $(SRC)/util/jit/base/diag.c \
 		$(filter-out %/witness.c,$(wildcard $(SRC)/tests/jvmti/*.c)))
 	$(call link,-pthread)

@@ -5,13 +5,6 @@
 #include "log.h"
 #include "names.h"
 #include "positions.h"
-#include "unwind.h"
-
-#ifdef __x86_64__
-#define KNOWS_FRAMES true
-#else
-#define KNOWS_FRAMES false
-#endif
 
 /* Held while logging starts or stops. */
 static pthread_mutex_t control_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -26,57 +19,39 @@ static pthread_mutex_t method_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct jit_agent_options options;
 static struct jit_methods methods = { .options = &options };
 static struct jit_positions positions;
-static struct jit_buf method_frames;
 
-static struct jitdump_code code_of(const struct jit_blob *blob)
+static struct jitdump_code code_at(const void *address, jint size)
 {
 	return (struct jitdump_code){
 		.struct_size = sizeof(struct jitdump_code),
-		.address = blob->address, .size = blob->size, .bytes = blob->code,
+		.address = (uintptr_t)address, .size = size, .bytes = address,
 	};
 }
 
-static int add_frames(struct jitdump_code *code, const struct jit_blob *blob,
-		      struct jit_buf *frames)
-{
-	int err = KNOWS_FRAMES ? jit_blob__unwinding(blob, frames) : 0;
-
-	code->eh_frame = frames->data;
-	code->eh_frame_size = frames->size;
-	return err;
-}
-
-static int log_method(jvmtiEnv *jvmti, jmethodID id, struct jit_blob *blob, const void *info)
+static int log_method(jmethodID id, struct jitdump_code *code, const void *compile_info)
 {
 	const struct jit_method *method;
-	jboolean is_native = JNI_FALSE;
-	struct jitdump_code code = code_of(blob);
 	int err = jit_methods__get(&methods, id, &method);
 
 	if (err)
 		return err == -ENOENT ? 0 : err;
-	/* The wrapper of a native method is written by hand, as stubs are. */
-	if (!method->nr_lines && !(*jvmti)->IsMethodNative(jvmti, id, &is_native) && is_native)
-		blob->stub = "";
-	err = jit_positions__build(&positions, &methods, info, &code);
-	blob->tail = blob->stub ? 0 : positions.last_pc;
-	err = err ?: add_frames(&code, blob, &method_frames);
-	code.name = method->name;
+	code->name = method->name;
+	err = jit_positions__build(&positions, &methods, compile_info, code);
 	if (!err)
-		jit_log__method(&code, id);
+		jit_log__method(code, id);
 	return err;
 }
 
 static void on_method(jvmtiEnv *jvmti, jmethodID id, jint size, const void *address,
 		      jint map_length, const jvmtiAddrLocationMap *map, const void *compile_info)
 {
-	struct jit_blob blob = { .code = address, .address = (uintptr_t)address, .size = size };
+	struct jitdump_code code = code_at(address, size);
 	int err = 0;
 
-	(void)map_length, (void)map;
+	(void)jvmti, (void)map_length, (void)map;
 	pthread_mutex_lock(&method_lock);
 	if (size > 0 && jit_log__takes_code())
-		err = log_method(jvmti, id, &blob, compile_info);
+		err = log_method(id, &code, compile_info);
 	jit_methods__end_round(&methods);
 	pthread_mutex_unlock(&method_lock);
 	if (err)
@@ -95,29 +70,37 @@ static bool is_scratch(const char *name)
 	return strstr(name, "temporary CodeBuffer") || strstr(name, "scratch_buffer");
 }
 
+/*
+ * A virtual thread's oldest thawed frame returns to the first byte of the return barrier, and
+ * unwinders look up the byte before a return address. That byte ends the thaw stub.
+ */
+static struct jitdump_code stub_at(const char *name, const char *address, jint size)
+{
+	if (!strcmp(name, "cont_thaw") || !strcmp(name, "Cont thaw"))
+		return code_at(address, size - 1);
+	if (!strcmp(name, "cont_returnBarrier") || !strcmp(name, "Cont thaw return barrier"))
+		return code_at(address - 1, size + 1);
+	return code_at(address, size);
+}
+
 static void on_stub(jvmtiEnv *jvmti, const char *name, const void *address, jint size)
 {
-	struct jit_blob blob = { name ?: "stub", address, (uintptr_t)address, size, 0 };
-	struct jit_buf frames = { 0 }, text = { 0 };
+	struct jit_buf text = { 0 };
 	struct jitdump_code code;
-	int err;
 
 	(void)jvmti;
-	if (size <= 0 || !jit_log__takes_code() || is_scratch(blob.stub))
+	name = name ?: "stub";
+	if (size <= 0 || !jit_log__takes_code() || is_scratch(name))
 		return;
-	if (KNOWS_FRAMES)
-		jit_blob__adjust(&blob);
 	/* JDK 8 appends an adapter's address. */
-	jit_java__text(&text, (struct jit_str){ blob.stub, strcspn(blob.stub, "@") });
+	jit_java__text(&text, (struct jit_str){ name, strcspn(name, "@") });
 	jit_buf__u8(&text, '\0');
-	code = code_of(&blob);
-	err = add_frames(&code, &blob, &frames);
+	code = stub_at(name, address, size);
 	code.name = (const char *)text.data;
-	if (err || text.failed)
+	if (text.failed)
 		jit_log__fail(-ENOMEM);
 	else
 		jit_log__stub(&code, replaying);
-	jit_buf__free(&frames);
 	jit_buf__free(&text);
 }
 
@@ -182,7 +165,6 @@ static void set_options(struct jit_agent_options *wanted)
 	pthread_mutex_lock(&method_lock);
 	jit_methods__clear(&methods);
 	jit_positions__free(&positions);
-	jit_buf__free(&method_frames);
 	jit_agent_options__free(&options);
 	options = *wanted;
 	memset(wanted, 0, sizeof(*wanted));

@@ -126,7 +126,6 @@ static int add_ranges(struct jit_positions *tables, struct jit_methods *methods,
 		err = resolve(tables, methods, pc, &range.position);
 		if (err == -ENOMEM || add_range(tables, range))
 			return -ENOMEM;
-		tables->last_pc = last;
 		start = last + 1;
 	}
 	if (!start || start >= code->size)
@@ -142,7 +141,7 @@ int jit_positions__build(struct jit_positions *tables, struct jit_methods *metho
 	bool inlines = false;
 
 	tables->positions.count = tables->ranges.count = tables->lines.count = 0;
-	tables->links.count = tables->stack.count = tables->last_pc = 0;
+	tables->links.count = tables->stack.count = 0;
 	if (!record)
 		return 0;
 	if (jit_array__push(&tables->links, root) || add_ranges(tables, methods, record, code))

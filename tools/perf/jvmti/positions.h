@@ -26,7 +26,6 @@ struct jit_positions {
 	JIT_ARRAY(struct jitdump_line) lines;
 	JIT_ARRAY(struct jit_position_links) links;	/* [0] is for JITDUMP_NO_CALLER */
 	JIT_ARRAY(struct jit_inlined) stack;		/* of the latest pc, outermost first */
-	uint32_t last_pc;				/* as an offset */
 };
 
 /*

@@ -86,6 +86,22 @@ int jit_elf__add(struct jit_elf *elf, const struct jit_function *function)
 	return err;
 }
 
+void jit_elf__add_frames(struct jit_elf *elf, const struct jit_function *function, uint64_t addr)
+{
+	const struct jit_tables *tables = function->tables;
+	struct jit_blob blob = { function->name, function->bytes, function->size, tables->last_placed };
+
+	jit_eh_frame__add(&elf->unwind, &(struct jit_cfi_code){
+		.bytes = function->bytes,
+		.size = function->size,
+		.addr = addr,
+		.vaddr = function->vaddr,
+		.unwind = tables->unwinding,
+		.unwind_is_own = tables->unwinding_is_own,
+		.hotspot = tables->is_hotspot ? &blob : NULL,
+	});
+}
+
 /* Out of memory, libelf 0.188 returns a section without a header, and only its error tells. */
 static Elf_Scn *new_section(Elf *file)
 {

@@ -114,6 +114,10 @@ static void play(struct jit_synth *synth, struct jit_synth_dump *dump, unsigned 
 	jit_synth__sample(synth, PID, place(0), NULL);
 	jit_buf__bytes(&dump->bytes, "torn", 4);
 	load(dump, place(0) + 8, "successor", traits);
+	if (!(traits & JIT_SCENE_V8)) {
+		load(dump, place(4), "call_stub", traits);
+		load(dump, place(5), "Interpreter", traits);
+	}
 	for (unsigned int i = 0; i < 6; i++) {
 		jit_synth__sample(synth, PID, place(i) + 8, NULL);
 		jit_synth__sample(synth, CHILD, place(i) + 8, NULL);

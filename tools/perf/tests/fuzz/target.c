@@ -55,14 +55,7 @@ static void add_function(struct jit_elf *elf, const struct jit_code *code, struc
 	REQUIRE(!jit_code__tables(code, &tables, diag));
 	check_tables(&tables, code->size);
 	REQUIRE(!jit_elf__add(elf, &function));
-	jit_eh_frame__add(&elf->unwind, &(struct jit_cfi_code){
-		.bytes = function.bytes,
-		.size = code->size,
-		.addr = code->addr,
-		.vaddr = function.vaddr,
-		.unwind = tables.unwinding,
-		.unwind_is_own = tables.unwinding_is_own,
-	});
+	jit_elf__add_frames(elf, &function, code->addr);
 	jit_tables__free(&tables);
 }
 

@@ -36,6 +36,15 @@ unwinds_awkward_code() {
 	done
 }
 
+unwinds_with_stock_agent() {
+	AGENT=$BUILD/libperf-jvmti-stock.so
+	[[ -f $AGENT ]] || skip "run: make perf-stock"
+	profile "${DWARF[@]}" -- -Xbatch "$APART" Deep
+	stacks "$PERF" >stacks.txt
+	expect_share stacks.txt '^[^<]*Deep.leaf' \
+		'^[^<]*( < [^<]*Deep.descend[^<]*){12} < [^<]*(Deep.many|Interpreter).*JavaMain' 97
+}
+
 reaches_the_carrier() {
 	local perf
 	((VERSION >= 21)) || skip "this JDK has no virtual threads"
@@ -62,5 +71,6 @@ check_stacks "compiled frames are exact" has_exact_frames 'Deep\.many\([^)]*\)'
 check_stacks "an interpreted frame between compiled ones is exact" has_exact_frames Interpreter \
 	'-XX:CompileCommand=exclude,Deep::many' -XX:TieredStopAtLevel=1
 check_stacks "exceptions, JNI and method handles unwind" unwinds_awkward_code 1500000
+check_stacks "a dump of stock perf's agent gives whole stacks too" unwinds_with_stock_agent
 check_stacks "a virtual thread's stack reaches its carrier" reaches_the_carrier
 check_stacks "a system call shows the method that made it" shows_the_cause_of_a_tracepoint

@@ -164,6 +164,13 @@ struct jit_str jit_path__name(struct jit_str path)
 	return slash ? (struct jit_str){ slash + 1, path.data + path.size - slash - 1 } : path;
 }
 
+const char *jit_temp_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/tmp";
+}
+
 bool jit_path__is_stream(const char *path)
 {
 	struct stat st;

@@ -36,6 +36,8 @@ bool jit_path(char path[PATH_MAX], const char *format, ...) JIT_PRINTF(2, 3);
 bool jit_path__folder(char folder[PATH_MAX], const char *file);
 /* What follows the last slash. */
 struct jit_str jit_path__name(struct jit_str path);
+/* Where scratch files go. */
+const char *jit_temp_folder(void);
 /* Whether it is "-", a FIFO or a device. */
 bool jit_path__is_stream(const char *path);
 

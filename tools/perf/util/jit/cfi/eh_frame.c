@@ -147,9 +147,27 @@ static void add_from_instructions(struct jit_eh_frame *eh, const struct jit_cfi_
 	jit_frames__free(&frames);
 }
 
+static void add_from_hotspot(struct jit_eh_frame *eh, const struct jit_cfi_code *code)
+{
+	struct jit_buf *program = &eh->scratch;
+	struct jit_cie cie;
+	int err;
+
+	program->size = 0;
+	err = jit_blob__write_rules(code->hotspot, &cie, program);
+	if (!err)
+		add_fde(eh, &cie, code->vaddr, code->size,
+			jit_cursor(program->data, program->size, false));
+	eh->frame.failed |= err == -ENOMEM;
+}
+
 void jit_eh_frame__add(struct jit_eh_frame *eh, const struct jit_cfi_code *code)
 {
-	if (!add_from_producer(eh, code) && code->bytes && eh->arch && eh->arch->decode)
+	if (add_from_producer(eh, code) || !code->bytes)
+		return;
+	if (code->hotspot)
+		add_from_hotspot(eh, code);
+	else if (eh->arch && eh->arch->decode)
 		add_from_instructions(eh, code);
 }
 

@@ -5,6 +5,7 @@
 
 #include "../arch.h"
 #include "../base/buf.h"
+#include "../hotspot/walk.h"
 #include "host.h"
 
 struct jit_cfi_code {
@@ -16,6 +17,7 @@ struct jit_cfi_code {
 	struct jit_cursor unwind;
 	/* No other load lies between that record and this one. */
 	bool unwind_is_own;
+	const struct jit_blob *hotspot;	/* or NULL */
 };
 
 struct jit_eh_frame_entry {

@@ -6,7 +6,7 @@
 
 #define MAX_SHORT_ADVANCE	0x3f
 
-static void write_advance(struct jit_buf *out, uint32_t distance)
+void jit_rules__advance(struct jit_buf *out, uint32_t distance)
 {
 	if (distance > UINT8_MAX) {
 		jit_buf__u8(out, DW_CFA_advance_loc4);
@@ -79,7 +79,7 @@ uint32_t jit_rules__write(struct jit_buf *out, const struct jit_arch *arch,
 			return offset;
 		if (frame == current)
 			continue;
-		write_advance(out, offset - written);
+		jit_rules__advance(out, offset - written);
 		write_change(out, arch, current, frame);
 		written = offset;
 		current = frame;

@@ -7,6 +7,9 @@
 #include "frames.h"
 #include "producer.h"
 
+/* Appends a step over @distance bytes of code. */
+void jit_rules__advance(struct jit_buf *out, uint32_t distance);
+
 /* Appends the rules at a function's entry, and fills in the rest of the @cie that holds them. */
 void jit_rules__write_entry(struct jit_buf *out, const struct jit_arch *arch, struct jit_cie *cie);
 

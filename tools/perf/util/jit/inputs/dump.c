@@ -52,6 +52,7 @@ static int load(struct dump_reader *reader, const struct jit_wire_record *record
 		.index = record->index,
 	};
 
+	jit_quirks__note_load(dump, record->name);
 	if (record->name.size > JIT_MAX_NAME || record->code_size > JIT_MAX_CODE_SIZE) {
 		if (may_warn(reader))
 			jit_diag__warn(reader->diag, "%s: the function at byte %" PRIu64 " is past the limit of %s and is left out",

@@ -40,6 +40,7 @@ struct jit_dump {
 	uint64_t first_time, last_time;			/* of @stays */
 	uint64_t line_bias;
 	struct jit_table scripts;	/* see quirks.c */
+	unsigned int hotspot_signs;	/* the same */
 	bool has_bad_table;		/* and has said so */
 };
 

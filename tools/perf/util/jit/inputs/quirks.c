@@ -2,6 +2,7 @@
 #include "quirks.h"
 
 #include <ctype.h>
+#include <elf.h>
 
 #include "../base/hash.h"
 
@@ -24,6 +25,28 @@ uint64_t jit_quirks__line_bias(const struct jit_dump *dump)
 			return 0;
 	}
 	return ELF_HEADER_BIAS;
+}
+
+/* Other runtimes have an "Interpreter" too, so it takes both. */
+enum { HAS_INTERPRETER = 1, HAS_CALL_STUB = 2 };
+
+void jit_quirks__note_load(struct jit_dump *dump, struct jit_str name)
+{
+	if (jit_str__equal(name, jit_str("Interpreter")))
+		dump->hotspot_signs |= HAS_INTERPRETER;
+	else if (jit_str__starts(name, "call_stub"))
+		dump->hotspot_signs |= HAS_CALL_STUB;
+}
+
+/* Stock perf's agent starts a row at an instruction that has a position, and ours a byte later. */
+void jit_quirks__hotspot_frames(const struct jit_dump *dump, struct jit_tables *tables)
+{
+	uint64_t last_row = tables->rows.count ? tables->rows.at[tables->rows.count - 1].offset : 0;
+	bool is_ours = dump->wire.header.signature == JIT_WIRE_SIGNED_LIBJITDUMP;
+
+	tables->is_hotspot = dump->hotspot_signs == (HAS_INTERPRETER | HAS_CALL_STUB) &&
+			     dump->source.target.machine == EM_X86_64;
+	tables->last_placed = jit_sub_capped(last_row, is_ours);
 }
 
 /* V8 names code "KIND:TIERfunction script:line:column". */

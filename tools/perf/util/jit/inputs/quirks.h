@@ -23,4 +23,9 @@ uint64_t jit_quirks__line_bias(const struct jit_dump *dump);
 int jit_quirks__v8_lines(struct jit_dump *dump, const struct jit_code *code,
 			 struct jit_wire_record *record, struct jit_tables *tables);
 
+/* Call with the name of each load: some tell who wrote the dump. */
+void jit_quirks__note_load(struct jit_dump *dump, struct jit_str name);
+/* Marks decoded @tables if their code is HotSpot's, whichever agent logged it. */
+void jit_quirks__hotspot_frames(const struct jit_dump *dump, struct jit_tables *tables);
+
 #endif /* JIT_INPUTS_QUIRKS_H */

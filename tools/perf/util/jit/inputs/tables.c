@@ -203,9 +203,11 @@ int jit_dump__decode(const struct jit_code *code, struct jit_tables *tables, str
 	}
 	err = decode_table(dump, code, described->tables[JIT_TABLE_INLINES], JIT_WIRE_INLINES, tables,
 			   diag);
-	if (err || tables->rows.count)
-		return err;
-	tables->positions.count = 0;
-	return decode_table(dump, code, described->tables[JIT_TABLE_LINES], JIT_WIRE_LINES, tables,
-			    diag);
+	if (!err && !tables->rows.count) {
+		tables->positions.count = 0;
+		err = decode_table(dump, code, described->tables[JIT_TABLE_LINES], JIT_WIRE_LINES,
+				   tables, diag);
+	}
+	jit_quirks__hotspot_frames(dump, tables);
+	return err;
 }

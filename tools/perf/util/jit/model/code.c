@@ -56,7 +56,7 @@ int jit_code__tables(const struct jit_code *code, struct jit_tables *tables, str
 {
 	tables->rows.count = tables->positions.count = 0;
 	tables->unwinding = jit_cursor(NULL, 0, code->source->target.swap);
-	tables->unwinding_is_own = false;
+	tables->unwinding_is_own = tables->is_hotspot = false;
 	return code->source->decode ? code->source->decode(code, tables, diag) : 0;
 }
 

@@ -43,6 +43,8 @@ struct jit_tables {
 	JIT_ARRAY(struct jit_position) positions;
 	struct jit_cursor unwinding;		/* the body of the last such record before the load */
 	bool unwinding_is_own;			/* no other load came between */
+	bool is_hotspot;			/* its frames follow that JVM's habits */
+	uint32_t last_placed;			/* if so: its last instruction with a position */
 };
 
 struct jit_code;

@@ -28,6 +28,8 @@ struct jit_elf {
 void jit_elf__init(struct jit_elf *elf, int fd, struct jit_target target);
 /* Functions come in order of their vaddr, and do not overlap. */
 int jit_elf__add(struct jit_elf *elf, const struct jit_function *function);
+/* Adds unwinding rules for the function just added, which was loaded at @addr. */
+void jit_elf__add_frames(struct jit_elf *elf, const struct jit_function *function, uint64_t addr);
 int jit_elf__finish(struct jit_elf *elf);
 void jit_elf__free(struct jit_elf *elf);
 

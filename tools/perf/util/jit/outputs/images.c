@@ -52,21 +52,13 @@ static int make_folder(struct image_writer *writer)
 static int add_code(struct image_writer *writer, struct jit_elf *elf, const struct jit_slot *slot)
 {
 	const struct jit_code *code = slot->code;
-	struct jit_tables *tables = &writer->tables;
 	struct jit_function function = {
-		jit_code__name(code), slot->vaddr, code->size, jit_code__bytes(code), tables,
+		jit_code__name(code), slot->vaddr, code->size, jit_code__bytes(code), &writer->tables,
 	};
-	int err = jit_code__tables(code, tables, writer->diag) ?: jit_elf__add(elf, &function);
+	int err = jit_code__tables(code, &writer->tables, writer->diag) ?: jit_elf__add(elf, &function);
 
 	if (!err && writer->with_unwinding)
-		jit_eh_frame__add(&elf->unwind, &(struct jit_cfi_code){
-			.bytes = function.bytes,
-			.size = code->size,
-			.addr = code->addr,
-			.vaddr = slot->vaddr,
-			.unwind = tables->unwinding,
-			.unwind_is_own = tables->unwinding_is_own,
-		});
+		jit_elf__add_frames(elf, &function, code->addr);
 	return err;
 }
 

@@ -21,19 +21,20 @@ static int read_rows(struct jit_tables *tables, const char *rows, int count, uin
 	return err;
 }
 
-static int add_unwinding(struct jit_elf *elf, struct jit_cfi_code *code, const void *tables,
-			 uint64_t header_size, uint64_t size)
+static int add_unwinding(struct jit_elf *elf, struct jit_function function, uint64_t code_addr,
+			 const void *data, uint64_t header_size, uint64_t size)
 {
+	struct jit_tables tables = { .unwinding_is_own = true };
 	struct jit_buf body = { 0 };
 	int err;
 
 	jit_buf__u64(&body, size);
 	jit_buf__u64(&body, header_size);
 	jit_buf__u64(&body, size);
-	jit_buf__bytes(&body, tables, size);
-	code->unwind = jit_cursor(body.data, body.size, false);
-	code->unwind_is_own = true;
-	jit_eh_frame__add(&elf->unwind, code);
+	jit_buf__bytes(&body, data, size);
+	tables.unwinding = jit_cursor(body.data, body.size, false);
+	function.tables = &tables;
+	jit_elf__add_frames(elf, &function, code_addr);
 	elf->unwind_vaddr = jit_round_up(elf->code_end, sizeof(uint64_t));
 	err = body.failed ? -ENOMEM : jit_eh_frame__finish(&elf->unwind, elf->unwind_vaddr);
 	jit_buf__free(&body);
@@ -46,9 +47,6 @@ int jit_write_elf(int fd, uint64_t code_addr, const char *sym, const void *code,
 {
 	struct jit_tables tables = { 0 };
 	struct jit_function function = { jit_str(sym), JIT_IMAGE_CODE_AT, csize, code, &tables };
-	struct jit_cfi_code cfi = {
-		.bytes = code, .size = csize, .addr = code_addr, .vaddr = function.vaddr,
-	};
 	struct jit_elf elf;
 	int err;
 
@@ -58,7 +56,8 @@ int jit_write_elf(int fd, uint64_t code_addr, const char *sym, const void *code,
 	err = read_rows(&tables, debug, nr_debug_entries, code_addr) ?:
 	      jit_tables__tidy(&tables, csize) ?: jit_elf__add(&elf, &function);
 	if (!err && unwinding)
-		err = add_unwinding(&elf, &cfi, unwinding, unwinding_header_size, unwinding_size);
+		err = add_unwinding(&elf, function, code_addr, unwinding, unwinding_header_size,
+				    unwinding_size);
 	err = err ?: jit_elf__finish(&elf);
 	jit_elf__free(&elf);
 	jit_tables__free(&tables);

@@ -12,7 +12,7 @@
 /* We read a recording more than once, so a stream is first copied to a file without a name. */
 static int spool(int in, const char *name, struct jit_diag *diag)
 {
-	const char *folder = getenv("TMPDIR") ?: "/tmp";
+	const char *folder = jit_temp_folder();
 	char chunk[SPOOL_CHUNK];
 	struct jit_draft draft;
 	ssize_t size;

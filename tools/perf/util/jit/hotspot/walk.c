@@ -4,29 +4,35 @@
  * what comes after a jump or return is reached by a forward branch that the pass has seen, or
  * else runs in the blob's usual frame.
  */
-#include "unwind.h"
+#include "walk.h"
 
-#include "../util/jit/base/array.h"
-#include "x86-cfi.h"
+#include "../base/array.h"
+#include "rules.h"
 
 /* The inline cache check and its padding come before a prologue, and never take this much. */
 #define PROLOGUE_WITHIN 160
 /* HotSpot pads with it. */
 #define HLT 0xf4
+/* push rbp; mov rbp, rsp */
+#define ENTER "\x55\x48\x8b\xec"
+/* Far above what HotSpot makes. They bound the time that other bytes can take. */
+#define MAX_BLOB_SIZE (2 << 20)
+#define MAX_BRANCHES 1024
 
 struct branch {
 	uint32_t target;
-	struct jit_frame frame;
+	struct jit_jvm_frame frame;
 };
 
 struct walk {
 	const struct jit_blob *blob;
-	struct jit_cfi cfi;
-	struct jit_frame frame, usual;
+	bool is_compiled;			/* a Java method, not a stub */
+	struct jit_jvm_rules rules;
+	struct jit_jvm_frame frame, usual;
 	bool unusual;				/* the two differ */
 	JIT_ARRAY(struct branch) branches;	/* forward ones, taken in an unusual frame */
-	JIT_ARRAY(uint32_t) stops;		/* where a method leaves its usual frame */
-	bool failed;
+	JIT_ARRAY(uint64_t) stops;		/* where a method leaves its usual frame */
+	int err;
 };
 
 /* Whether @bytes are at @offset. */
@@ -44,21 +50,22 @@ static uint32_t decode(const struct jit_blob *blob, uint32_t offset, struct jit_
 	return jit_op__decode(insn, blob->code + offset, blob->size - offset);
 }
 
-static void set_frame(struct walk *walk, uint32_t offset, struct jit_frame frame)
+static void set_frame(struct walk *walk, uint32_t offset, struct jit_jvm_frame frame)
 {
 	walk->frame = frame;
-	walk->unusual = !jit_frame__equal(&frame, &walk->usual);
+	walk->unusual = !jit_jvm_frame__equal(&frame, &walk->usual);
 	if (offset < walk->blob->size)
-		jit_cfi__row(&walk->cfi, offset, &frame);
+		jit_jvm_rules__row(&walk->rules, offset, &frame);
 }
 
 static void note_branch(struct walk *walk, uint32_t next, int32_t distance)
 {
 	struct branch branch = { next + (uint32_t)distance, walk->frame };
 
-	if (walk->unusual && distance >= 0 && branch.target < walk->blob->size &&
-	    jit_array__push(&walk->branches, branch))
-		walk->failed = true;
+	if (!walk->unusual || distance < 0 || branch.target >= walk->blob->size || walk->err)
+		return;
+	walk->err = walk->branches.count == MAX_BRANCHES ? -E2BIG :
+		    jit_array__push(&walk->branches, branch);
 }
 
 /* Takes up the frame of a branch to @offset, if there is one, and forgets those before it. */
@@ -130,16 +137,16 @@ static uint32_t walk_block(struct walk *walk, uint32_t offset, bool landed)
 			return jit_min(offset + 1, blob->size);
 		if (!landed) {
 			/* A second entry: C1's for on-stack replacement, or a stub's. */
-			if (is_stack_bang(&insn) || has(blob, offset, "\x55\x48\x8b\xec"))
-				set_frame(walk, offset, jit_frame__entry());
+			if (is_stack_bang(&insn) || has(blob, offset, ENTER))
+				set_frame(walk, offset, jit_jvm_frame__entry());
 			else
 				arrive(walk, offset);
 			landed = !is_nop(&insn);
 		}
 		offset += size;
-		if (jit_frame__step(&walk->frame, &insn)) {
+		if (jit_jvm_frame__step(&walk->frame, &insn)) {
 			/* With -XX:+PreserveFramePointer too, a compiled frame has a fixed size. */
-			if (!blob->stub)
+			if (walk->is_compiled)
 				walk->frame.fp = JIT_UNKNOWN;
 			else if (walk->usual.fp == JIT_UNKNOWN && walk->frame.fp != JIT_UNKNOWN)
 				walk->usual = walk->frame;
@@ -155,7 +162,7 @@ static uint32_t walk_block(struct walk *walk, uint32_t offset, bool landed)
 
 static void walk_to_end(struct walk *walk, uint32_t offset)
 {
-	while (offset < walk->blob->size) {
+	while (offset < walk->blob->size && !walk->err) {
 		if (walk->unusual)
 			set_frame(walk, offset, walk->usual);
 		while (offset < walk->blob->size && walk->blob->code[offset] == HLT)
@@ -194,7 +201,7 @@ static bool find_prologue(struct walk *walk, uint32_t *start)
 		locals = stores ? insn.displacement : insn.immediate;
 		if (locals < 0 || locals > 1 << 24 || locals % 16)
 			continue;
-		walk->usual = jit_frame__compiled(locals + 16);
+		walk->usual = jit_jvm_frame__compiled(locals + 16);
 		if (stores)
 			walk->frame.sp = walk->usual.sp;
 		*start = at;
@@ -250,25 +257,27 @@ static void find_stops(struct walk *walk, uint8_t byte,
 	for (const uint8_t *at = code; (at = memchr(at, byte, end - at)); at++) {
 		uint32_t stop = find(walk, at - code);
 
-		if (stop && jit_array__push(&walk->stops, stop))
-			walk->failed = true;
+		if (stop && !walk->err)
+			walk->err = jit_array__push(&walk->stops, stop);
 	}
 }
 
 /* The first place from @offset on that a method's walk must visit. */
 static uint32_t next_stop(struct walk *walk, uint32_t offset)
 {
+	size_t passed = jit_count_up_to(walk->stops.at, walk->stops.count, sizeof(uint64_t), 0,
+					offset - 1);
 	uint32_t next = jit_max(walk->blob->tail, offset);
 
-	jit_array__for_each(stop, &walk->stops)
-		next = *stop >= offset && *stop < next ? *stop : next;
+	if (passed < walk->stops.count)
+		next = jit_min(next, walk->stops.at[passed]);
 	jit_array__for_each(branch, &walk->branches)
 		next = branch->target >= offset && branch->target < next ? branch->target : next;
 	return next;
 }
 
 /*
- * Decoding every method would double the agent's cost. The body leaves its usual frame in only a
+ * The body of a method has places that are patched in later, and leaves its usual frame in only a
  * few ways, which are searched for. The tail is walked: collectors' slow paths save registers there.
  */
 static void walk_method(struct walk *walk)
@@ -283,7 +292,8 @@ static void walk_method(struct walk *walk)
 	find_stops(walk, 0x5d, find_epilogue);
 	find_stops(walk, 0xec, find_second_prologue);
 	find_stops(walk, 0xe8, find_subtype_check);
-	for (offset = walk_block(walk, offset, true); offset < walk->blob->tail;) {
+	walk->err = walk->err ?: jit_sort(walk->stops.at, walk->stops.count, sizeof(uint64_t), 0);
+	for (offset = walk_block(walk, offset, true); offset < walk->blob->tail && !walk->err;) {
 		if (walk->unusual)
 			set_frame(walk, offset, walk->usual);
 		offset = walk_block(walk, next_stop(walk, offset), false);
@@ -298,13 +308,13 @@ static void walk_method(struct walk *walk)
 static void walk_interpreter(struct walk *walk)
 {
 	const struct jit_blob *blob = walk->blob;
-	struct jit_frame entry = jit_frame__entry();
+	struct jit_jvm_frame entry = jit_jvm_frame__entry();
 
 	entry.caller_sp = JIT_R13;
-	walk->usual = jit_frame__linked();
+	walk->usual = jit_jvm_frame__linked();
 	walk->usual.caller_sp = JIT_SP_IN_FRAME;
 	set_frame(walk, 0, walk->usual);
-	for (uint32_t at = 0; at + 4 <= blob->size;) {
+	for (uint32_t at = 0; at + 4 <= blob->size && !walk->err;) {
 		const uint8_t *code = blob->code + at;
 		bool loads = (code[0] == 0x48 || code[0] == 0x4c) && code[1] == 0x8b;
 		/* These fetch the number of parameters, for a Java and for a native method. */
@@ -330,12 +340,12 @@ static void walk_interpreter(struct walk *walk)
 static void walk_stub(struct walk *walk)
 {
 	const struct jit_blob *blob = walk->blob;
-	struct jit_str name = jit_str(blob->stub);
+	struct jit_str name = blob->name;
 
 	/* These run in the frame of call_stub, or of Continuation.enterSpecial. */
 	if (jit_str__starts(name, "cont_") || jit_str__starts(name, "Cont ") ||
 	    jit_str__starts(name, "catch_exception")) {
-		set_frame(walk, 0, jit_frame__linked());
+		set_frame(walk, 0, jit_jvm_frame__linked());
 		return;
 	}
 	/* These are jumped to, and begin by pushing the register that makes it look like a call. */
@@ -349,38 +359,46 @@ static void walk_stub(struct walk *walk)
 	walk_to_end(walk, walk_block(walk, 0, true));
 }
 
-/*
- * A virtual thread's oldest thawed frame returns to the first byte of the return barrier, and
- * unwinders look up the byte before a return address. That byte ends the thaw stub.
- */
-void jit_blob__adjust(struct jit_blob *blob)
+/* Whether @name is like "a.B.c(int)" or, from stock perf's agent, "La/B;c(I)V". */
+static bool is_method_name(struct jit_str name)
 {
-	if (!strcmp(blob->stub, "cont_thaw") || !strcmp(blob->stub, "Cont thaw")) {
-		blob->size--;
-	} else if (!strcmp(blob->stub, "cont_returnBarrier") ||
-		   !strcmp(blob->stub, "Cont thaw return barrier")) {
-		blob->code--;
-		blob->address--;
-		blob->size++;
-	}
+	const char *open = memchr(name.data, '(', name.size);
+	size_t size = open ? open - name.data : 0;
+
+	return memchr(name.data, '.', size) || memchr(name.data, ';', size);
 }
 
-int jit_blob__unwinding(const struct jit_blob *blob, struct jit_buf *out)
+/*
+ * The wrapper of a native method has a method's name, but is written by hand as stubs are. It has
+ * no positions, and either links rbp or makes no frame.
+ */
+static bool is_compiled(const struct jit_blob *blob)
 {
-	struct walk walk = { .blob = blob, .frame = jit_frame__entry() };
-	bool failed;
+	struct walk trial = { .blob = blob };
+	uint32_t start;
 
+	if (blob->tail)
+		return true;
+	return is_method_name(blob->name) && find_prologue(&trial, &start) &&
+	       !memmem(blob->code, jit_min(start + strlen(ENTER), blob->size), ENTER, strlen(ENTER));
+}
+
+int jit_blob__write_rules(const struct jit_blob *blob, struct jit_cie *cie, struct jit_buf *out)
+{
+	struct walk walk = { .blob = blob, .frame = jit_jvm_frame__entry() };
+
+	if (blob->size > MAX_BLOB_SIZE)
+		return -E2BIG;
 	walk.usual = walk.frame;
-	jit_cfi__begin(&walk.cfi, out, blob->address, blob->size);
-	if (!blob->stub)
+	walk.is_compiled = is_compiled(blob);
+	jit_jvm_rules__begin(&walk.rules, cie, out);
+	if (walk.is_compiled)
 		walk_method(&walk);
-	else if (!strcmp(blob->stub, "Interpreter"))
+	else if (jit_str__equal(blob->name, jit_str("Interpreter")))
 		walk_interpreter(&walk);
 	else
 		walk_stub(&walk);
-	jit_cfi__end(&walk.cfi);
-	failed = walk.failed || out->failed;
 	jit_array__free(&walk.branches);
 	jit_array__free(&walk.stops);
-	return failed ? -ENOMEM : 0;
+	return out->failed ? -ENOMEM : walk.err;
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where the caller's state is at one instruction, and how an instruction changes that. */
-#ifndef JIT_JVMTI_X86_FRAME_H
-#define JIT_JVMTI_X86_FRAME_H
+#ifndef JIT_HOTSPOT_FRAME_H
+#define JIT_HOTSPOT_FRAME_H
 
-#include "x86-insn.h"
+#include "op.h"
 
 #define JIT_UNKNOWN INT32_MIN
 
@@ -12,7 +12,7 @@
 #define JIT_SP_IN_FRAME		(-2)	/* at rbp-8, as the interpreter keeps it */
 
 /* Places on the stack are byte offsets from one origin, or JIT_UNKNOWN. It has no padding. */
-struct jit_frame {
+struct jit_jvm_frame {
 	int32_t sp;		/* where rsp points */
 	int32_t fp;		/* where rbp points, while it is the frame pointer */
 	int32_t return_slot;
@@ -26,18 +26,18 @@ struct jit_frame {
 };
 
 /* Right after a call. */
-struct jit_frame jit_frame__entry(void);
+struct jit_jvm_frame jit_jvm_frame__entry(void);
 /* After `push rbp; mov rbp, rsp`, wherever rsp has gone since. */
-struct jit_frame jit_frame__linked(void);
+struct jit_jvm_frame jit_jvm_frame__linked(void);
 /* The body of a compiled method whose frame has @size bytes, the return address included. */
-struct jit_frame jit_frame__compiled(int32_t size);
+struct jit_jvm_frame jit_jvm_frame__compiled(int32_t size);
 
-static inline bool jit_frame__equal(const struct jit_frame *a, const struct jit_frame *b)
+static inline bool jit_jvm_frame__equal(const struct jit_jvm_frame *a, const struct jit_jvm_frame *b)
 {
 	return !memcmp(a, b, sizeof(*a));
 }
 
 /* Applies @insn. Returns false if it is of a kind that leaves the frame alone. */
-bool jit_frame__step(struct jit_frame *frame, const struct jit_op *insn);
+bool jit_jvm_frame__step(struct jit_jvm_frame *frame, const struct jit_op *insn);
 
-#endif /* JIT_JVMTI_X86_FRAME_H */
+#endif /* JIT_HOTSPOT_FRAME_H */

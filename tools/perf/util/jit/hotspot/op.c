@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "x86-insn.h"
+#include "op.h"
 
-#include "../arch/x86/util/jit-insn.h"
+#include "../../../arch/x86/util/jit-insn.h"
 
 uint32_t jit_op__decode(struct jit_op *op, const uint8_t *code, uint32_t left)
 {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* x86-64 instructions, as far as they matter for following the stack through HotSpot's code. */
-#ifndef JIT_JVMTI_X86_INSN_H
-#define JIT_JVMTI_X86_INSN_H
+#ifndef JIT_HOTSPOT_OP_H
+#define JIT_HOTSPOT_OP_H
 
-#include "../util/jit/base/base.h"
+#include "../base/base.h"
 
 /* Registers as instructions number them. */
 enum { JIT_RSP = 4, JIT_RBP = 5, JIT_R13 = 13, JIT_NO_REG = -1 };
@@ -25,4 +25,4 @@ struct jit_op {
 /* Returns the instruction's size, or 0 if it is invalid or longer than @left. */
 uint32_t jit_op__decode(struct jit_op *insn, const uint8_t *code, uint32_t left);
 
-#endif /* JIT_JVMTI_X86_INSN_H */
+#endif /* JIT_HOTSPOT_OP_H */

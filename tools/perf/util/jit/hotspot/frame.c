@@ -1,31 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "x86-frame.h"
+#include "frame.h"
 
 #define WORD 8
 /* No frame is this large; it keeps sums from overflowing. */
 #define FARTHEST (1 << 28)
 
-struct jit_frame jit_frame__entry(void)
+struct jit_jvm_frame jit_jvm_frame__entry(void)
 {
-	return (struct jit_frame){
+	return (struct jit_jvm_frame){
 		.sp = -WORD, .fp = JIT_UNKNOWN, .return_slot = -WORD, .rbp_slot = JIT_UNKNOWN,
 		.copy = JIT_UNKNOWN, .copy_reg = JIT_NO_REG, .return_reg = JIT_NO_REG,
 		.caller_sp = JIT_SP_AT_ORIGIN, .sender_reg = JIT_NO_REG,
 	};
 }
 
-struct jit_frame jit_frame__compiled(int32_t size)
+struct jit_jvm_frame jit_jvm_frame__compiled(int32_t size)
 {
-	struct jit_frame frame = jit_frame__entry();
+	struct jit_jvm_frame frame = jit_jvm_frame__entry();
 
 	frame.sp = -size;
 	frame.rbp_slot = -2 * WORD;
 	return frame;
 }
 
-struct jit_frame jit_frame__linked(void)
+struct jit_jvm_frame jit_jvm_frame__linked(void)
 {
-	struct jit_frame frame = jit_frame__compiled(0);
+	struct jit_jvm_frame frame = jit_jvm_frame__compiled(0);
 
 	frame.sp = JIT_UNKNOWN;
 	frame.fp = frame.rbp_slot;
@@ -45,7 +45,7 @@ static bool is_at(int32_t place, int32_t slot)
 }
 
 /* Where the register @reg points. */
-static int32_t value_of(const struct jit_frame *frame, int reg)
+static int32_t value_of(const struct jit_jvm_frame *frame, int reg)
 {
 	if (reg == JIT_RSP)
 		return frame->sp;
@@ -54,20 +54,20 @@ static int32_t value_of(const struct jit_frame *frame, int reg)
 	return reg == frame->copy_reg ? frame->copy : JIT_UNKNOWN;
 }
 
-static int32_t address_of(const struct jit_frame *frame, const struct jit_op *insn)
+static int32_t address_of(const struct jit_jvm_frame *frame, const struct jit_op *insn)
 {
 	return moved(value_of(frame, insn->base), insn->displacement);
 }
 
 /* What rsp has passed is free for signal handlers, and perf does not copy it. */
-static void set_sp(struct jit_frame *frame, int32_t sp)
+static void set_sp(struct jit_jvm_frame *frame, int32_t sp)
 {
 	frame->sp = sp;
 	if (sp != JIT_UNKNOWN && frame->fp == JIT_UNKNOWN && frame->return_slot < sp)
 		frame->return_slot = JIT_UNKNOWN;
 }
 
-static void store(struct jit_frame *frame, int32_t place, int reg)
+static void store(struct jit_jvm_frame *frame, int32_t place, int reg)
 {
 	if (place == JIT_UNKNOWN || reg == JIT_NO_REG)
 		return;
@@ -77,12 +77,12 @@ static void store(struct jit_frame *frame, int32_t place, int reg)
 	} else if (reg == JIT_RBP && frame->rbp_slot == JIT_UNKNOWN) {
 		frame->rbp_slot = place;
 	} else if (reg == frame->caller_sp && is_at(place, moved(frame->fp, -WORD))) {
-		*frame = jit_frame__linked();
+		*frame = jit_jvm_frame__linked();
 		frame->caller_sp = JIT_SP_IN_FRAME;
 	}
 }
 
-static void push(struct jit_frame *frame, int reg)
+static void push(struct jit_jvm_frame *frame, int reg)
 {
 	frame->sp = moved(frame->sp, -WORD);
 	if (reg == JIT_RBP && frame->fp != JIT_UNKNOWN)
@@ -91,7 +91,7 @@ static void push(struct jit_frame *frame, int reg)
 		store(frame, frame->sp, reg);
 }
 
-static void leave(struct jit_frame *frame)
+static void leave(struct jit_jvm_frame *frame)
 {
 	frame->sp = moved(frame->fp, WORD);
 	frame->fp = frame->rbp_slot = JIT_UNKNOWN;
@@ -100,7 +100,7 @@ static void leave(struct jit_frame *frame)
 		frame->caller_sp = frame->sender_reg;
 }
 
-static void pop(struct jit_frame *frame, int reg)
+static void pop(struct jit_jvm_frame *frame, int reg)
 {
 	if (reg == JIT_RBP && frame->fp_pushes) {
 		frame->fp_pushes--;
@@ -115,7 +115,7 @@ static void pop(struct jit_frame *frame, int reg)
 	set_sp(frame, moved(frame->sp, WORD));
 }
 
-static void copy(struct jit_frame *frame, int to, int from)
+static void copy(struct jit_jvm_frame *frame, int to, int from)
 {
 	if (to == JIT_RSP && from == frame->caller_sp) {
 		frame->caller_sp = JIT_SP_AT_ORIGIN;
@@ -130,13 +130,13 @@ static void copy(struct jit_frame *frame, int to, int from)
 		frame->copy = frame->sp;
 	} else if (frame->sp == JIT_UNKNOWN) {
 		/* Deoptimisation has built new frames, and links its own to them. */
-		*frame = jit_frame__linked();
+		*frame = jit_jvm_frame__linked();
 	} else if (frame->sp == frame->rbp_slot) {
 		frame->fp = frame->sp;
 	}
 }
 
-static void load(struct jit_frame *frame, const struct jit_op *insn)
+static void load(struct jit_jvm_frame *frame, const struct jit_op *insn)
 {
 	int32_t place = address_of(frame, insn);
 
@@ -154,7 +154,7 @@ static void load(struct jit_frame *frame, const struct jit_op *insn)
  * Compiled code keeps rsp a multiple of 16 at calls, so the origin is one. The interpreter does
  * not, but then the return address is in a register, and the caller is found through rbp.
  */
-static void align(struct jit_frame *frame, int32_t mask)
+static void align(struct jit_jvm_frame *frame, int32_t mask)
 {
 	bool known = mask == -16 && frame->sp != JIT_UNKNOWN;
 
@@ -163,7 +163,7 @@ static void align(struct jit_frame *frame, int32_t mask)
 		frame->return_slot = JIT_UNKNOWN;
 }
 
-static bool step_arithmetic(struct jit_frame *frame, const struct jit_op *insn)
+static bool step_arithmetic(struct jit_jvm_frame *frame, const struct jit_op *insn)
 {
 	enum { ADD = 0, AND = 4, SUB = 5, CMP = 7 };
 
@@ -179,7 +179,7 @@ static bool step_arithmetic(struct jit_frame *frame, const struct jit_op *insn)
 }
 
 /* Only instructions that name rsp, rbp or a register that holds the caller's state matter. */
-static bool step_move(struct jit_frame *frame, const struct jit_op *insn)
+static bool step_move(struct jit_jvm_frame *frame, const struct jit_op *insn)
 {
 	bool to_reg = insn->opcode == 0x8b;
 
@@ -194,7 +194,7 @@ static bool step_move(struct jit_frame *frame, const struct jit_op *insn)
 	return true;
 }
 
-static bool step_call(struct jit_frame *frame)
+static bool step_call(struct jit_jvm_frame *frame)
 {
 	bool held = frame->return_reg != JIT_NO_REG;
 
@@ -202,7 +202,7 @@ static bool step_call(struct jit_frame *frame)
 	return held;
 }
 
-bool jit_frame__step(struct jit_frame *frame, const struct jit_op *insn)
+bool jit_jvm_frame__step(struct jit_jvm_frame *frame, const struct jit_op *insn)
 {
 	enum { CALL = 2, PUSH = 6 };
 

@@ -4,12 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../../jvmti/unwind.h"
-#include "../../util/jit/base/cursor.h"
-#include "../jit/harness.h"
+#include "../../util/jit/hotspot/walk.h"
+#include "harness.h"
 
-/* The CIE, and the FDE's fields. */
-#define BEFORE_PROGRAM (24 + 25)
+#define METHOD "a.B.c(int)"
 #define CALLED "rsp+8 c-8 same"
 
 /* An instruction, and the rules at it for the caller's rsp, rip and rbp. NULL: as before. */
@@ -45,8 +43,8 @@ static uint32_t run(struct rules *rules, struct jit_cursor *in)
 		return 0;
 	case DW_CFA_advance_loc ... DW_CFA_advance_loc + 63:
 		return opcode & 63;
-	case DW_CFA_advance_loc2:
-		return jit_cursor__u16(in);
+	case DW_CFA_advance_loc1:
+		return jit_cursor__u8(in);
 	case DW_CFA_offset ... DW_CFA_offset + 16:
 		snprintf(rules->columns[opcode & 63], 24, "c-%d", 8 * (int)jit_cursor__uleb(in));
 		return 0;
@@ -75,7 +73,6 @@ static void expect_rules(const struct jit_buf *table, uint32_t offset, const cha
 	struct rules rules = { "rsp+8", { [6] = "same", [16] = "c-8" }, 7 };
 	char found[128], expected[128];
 
-	jit_cursor__take(&in, BEFORE_PROGRAM);
 	for (uint32_t at = 0; at <= offset && jit_cursor__left(&in);)
 		at += run(&rules, &in);
 	snprintf(found, sizeof(found), "%u: %s %s %s", offset, rules.sp, rules.columns[16],
@@ -84,19 +81,20 @@ static void expect_rules(const struct jit_buf *table, uint32_t offset, const cha
 	EXPECT_STR(found, expected);
 }
 
-static void expect_with_tail(const char *stub, const struct step *steps, bool all_tail)
+static void expect_with_tail(const char *name, const struct step *steps, uint32_t tail)
 {
 	uint8_t code[256];
-	struct jit_blob blob = { stub, code, 0x1000, 0, 0 };
+	struct jit_blob blob = { .name = jit_str(name), .code = code };
 	struct jit_buf table = { 0 };
 	const char *rules = NULL;
 	uint32_t offset = 0;
+	struct jit_cie cie;
 
 	for (const struct step *step = steps; step->hex; step++)
 		for (const char *hex = step->hex; *hex; hex += 2)
 			code[blob.size++] = strtoul((char[]){ hex[0], hex[1], 0 }, NULL, 16);
-	blob.tail = all_tail ? 0 : blob.size;
-	EXPECT_EQ(jit_blob__unwinding(&blob, &table), 0);
+	blob.tail = jit_min(tail, blob.size);
+	EXPECT_EQ(jit_blob__write_rules(&blob, &cie, &table), 0);
 	for (const struct step *step = steps; step->hex; step++) {
 		rules = step->rules ?: rules;
 		for (size_t i = 0; i < strlen(step->hex) / 2; i++)
@@ -106,16 +104,21 @@ static void expect_with_tail(const char *stub, const struct step *steps, bool al
 }
 
 /* A method is searched up to its tail and walked from there, with the same result. */
-static void expect_steps(const char *stub, const struct step *steps)
+static void expect_method(const struct step *steps)
 {
-	expect_with_tail(stub, steps, true);
-	if (!stub)
-		expect_with_tail(stub, steps, false);
+	expect_with_tail(METHOD, steps, 1);
+	expect_with_tail(METHOD, steps, UINT32_MAX);
+}
+
+/* For code that has no positions. */
+static void expect_steps(const char *name, const struct step *steps)
+{
+	expect_with_tail(name, steps, 0);
 }
 
 JIT_TEST(hotspot_method, "a compiled method's frame is known at each instruction")
 {
-	expect_steps(NULL, (const struct step[]){
+	expect_method((const struct step[]){
 		{ "e9112233440000", CALLED },		/* a jump, over the stack bang */
 		{ "55", NULL },				/* push rbp */
 		{ "488bec", "rsp+16 c-8 c-16" },	/* mov rbp, rsp */
@@ -140,7 +143,7 @@ JIT_TEST(hotspot_method, "a compiled method's frame is known at each instruction
 		{ "e900030000", "rsp+64 c-8 c-16" },	/* the exception handler */
 		{ 0 },
 	});
-	expect_steps(NULL, (const struct step[]){
+	expect_method((const struct step[]){
 		{ "4881ec18000000", CALLED },		/* sub rsp, 24 */
 		{ "48896c2410", "rsp+32 c-8 same" },	/* mov [rsp+16], rbp */
 		{ "90", "rsp+32 c-8 c-16" },
@@ -150,7 +153,7 @@ JIT_TEST(hotspot_method, "a compiled method's frame is known at each instruction
 
 JIT_TEST(hotspot_unknown, "nothing is guessed for a method with no known prologue")
 {
-	expect_steps(NULL, (const struct step[]){ { "9090c3", "rsp+8 lost same" }, { 0 } });
+	expect_method((const struct step[]){ { "9090c3", "rsp+8 lost same" }, { 0 } });
 }
 
 JIT_TEST(hotspot_interpreter, "the interpreter is followed into and out of its frame")
@@ -199,27 +202,65 @@ JIT_TEST(hotspot_stubs, "stubs that move the return address are followed")
 	});
 }
 
-JIT_TEST(hotspot_junk, "any bytes give a table")
+JIT_TEST(hotspot_native, "without positions, a method is told from a native one by its prologue")
+{
+	expect_steps(METHOD, (const struct step[]){
+		{ "55", CALLED },			/* push rbp */
+		{ "4883ec30", "rsp+16 c-8 c-16" },	/* sub rsp, 48 */
+		{ "ebfe", "rsp+64 c-8 c-16" },
+		{ "ebfe", NULL },
+		{ 0 },
+	});
+	expect_steps("La/B;c(I)V", (const struct step[]){
+		{ "55", CALLED },
+		{ "488bec", "rsp+16 c-8 c-16" },	/* mov rbp, rsp */
+		{ "4883ec30", "rbp+16 c-8 c-16" },
+		{ "4883e4f0", NULL },			/* and rsp, -16 */
+		{ "ebfe", NULL },
+		{ 0 },
+	});
+	/* A linker of method handles only jumps. */
+	expect_steps(METHOD, (const struct step[]){ { "ffe3", CALLED }, { 0 } });
+}
+
+JIT_TEST(hotspot_limits, "code with too many open branches gets no HotSpot rules")
+{
+	struct jit_buf code = { 0 }, table = { 0 };
+	struct jit_blob blob = { .name = jit_str("stub") };
+	struct jit_cie cie;
+
+	jit_buf__u8(&code, 0x50);
+	for (int i = 0; i < 4000; i++)
+		jit_buf__bytes(&code, "\x0f\x84\x00\x40\x00\x00", 6);	/* je, 16 KB on */
+	blob.code = code.data;
+	blob.size = code.size;
+	EXPECT_EQ(jit_blob__write_rules(&blob, &cie, &table), -E2BIG);
+	jit_buf__free(&code);
+	jit_buf__free(&table);
+}
+
+JIT_TEST(hotspot_junk, "any bytes give HotSpot rules")
 {
 	static const uint8_t common[] = { 0x48, 0x8b, 0x83, 0xec, 0x55, 0x5d, 0x0f, 0xe8, 0xf8 };
-	static const char *const kinds[] = { NULL, "Interpreter", "stub" };
+	static const char *const kinds[] = { METHOD, METHOD, "Interpreter", "stub" };
 	struct jit_buf table = { 0 };
+	struct jit_cie cie;
 	uint64_t seed = 1;
+	int err = 0;
 
-	for (int round = 0; round < 20000; round++) {
+	for (int round = 0; round < 20000 && EXPECT_EQ(err, 0); round++) {
 		uint32_t size = 1 + jit_test__random(&seed) % 80;
 		uint8_t *code = malloc(size);
-		struct jit_blob blob = { kinds[round % 3], code, 0x1000, size, round % 3 ? 0 : size / 2 };
+		struct jit_blob blob = { jit_str(kinds[round % 4]), code, size, round % 4 ? 0 : size / 2 };
 
 		for (uint32_t i = 0; i < size; i++) {
 			uint64_t value = jit_test__random(&seed);
 
 			code[i] = value & 0x100 ? value : common[(value >> 9) % sizeof(common)];
 		}
-		EXPECT_EQ(jit_blob__unwinding(&blob, &table), 0);
+		table.size = 0;
+		err = jit_blob__write_rules(&blob, &cie, &table);
 		free(code);
-		if (!EXPECT(table.size >= BEFORE_PROGRAM && table.size % 8 == 4))
-			break;
 	}
 	jit_buf__free(&table);
 }
