@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #define CODE_SECTION 1
-#define CHUNK_SIZE (256 << 10)
 /* A smaller gap saves no disk space as a hole. */
 #define SMALLEST_HOLE 4096
 #define SECTION_ALIGN 8
@@ -40,7 +39,7 @@ static void add_symbol(struct jit_elf *elf, uint32_t name, uint64_t vaddr, uint6
 
 void jit_elf__init(struct jit_elf *elf, int fd, struct jit_target target)
 {
-	*elf = (struct jit_elf){ .fd = fd, .target = target, .symtab.swap = target.swap };
+	*elf = (struct jit_elf){ .code.fd = fd, .target = target, .symtab.swap = target.swap };
 	jit_dwarf__init(&elf->dwarf, target);
 	jit_eh_frame__init(&elf->unwind, target.machine, target.swap, target.address_size);
 	jit_buf__u8(&elf->strtab, 0);
@@ -60,23 +59,23 @@ static int write_at(int fd, uint64_t offset, struct jit_buf *bytes)
 	return 0;
 }
 
-static int flush_code(struct jit_elf *elf)
+static int add_code(struct jit_elf *elf, const struct jit_function *function)
 {
-	return write_at(elf->fd, elf->code_end - elf->chunk.size, &elf->chunk);
+	static const uint8_t zeros[SMALLEST_HOLE];
+	uint64_t gap = function->vaddr - elf->written_end;
+
+	jit_digest__add(&elf->build_id, function->bytes, function->size);
+	elf->written_end = function->vaddr + function->size;
+	if (gap < SMALLEST_HOLE ? jit_gather__add(&elf->code, zeros, gap) :
+	    jit_gather__flush(&elf->code) || lseek(elf->code.fd, function->vaddr, SEEK_SET) < 0)
+		return -errno;
+	return jit_gather__add(&elf->code, function->bytes, function->size) ? -errno : 0;
 }
 
 int jit_elf__add(struct jit_elf *elf, const struct jit_function *function)
 {
-	uint64_t gap = function->vaddr - elf->code_end;
-	int err = 0;
+	int err = function->bytes ? add_code(elf, function) : 0;
 
-	if (!function->bytes || gap >= SMALLEST_HOLE || elf->chunk.size >= CHUNK_SIZE)
-		err = flush_code(elf);
-	if (function->bytes) {
-		jit_buf__zeros(&elf->chunk, elf->chunk.size ? gap : 0);
-		jit_buf__bytes(&elf->chunk, function->bytes, function->size);
-		jit_digest__add(&elf->build_id, function->bytes, function->size);
-	}
 	elf->code_start = elf->code_start ?: function->vaddr;
 	elf->code_end = function->vaddr + function->size;
 
@@ -225,13 +224,13 @@ static int add_segment(const struct jit_elf *elf, uint64_t offset)
 	if (!wide)
 		jit_buf__u32(&out, PF_R | PF_X);
 	jit_buf__address(&out, 1, word);
-	err = write_at(elf->fd, offset, &out);
+	err = write_at(elf->code.fd, offset, &out);
 
 	jit_buf__address(&out, offset, word);
-	err = err ?: write_at(elf->fd, HEADER_FIELD(wide, e_phoff), &out);
+	err = err ?: write_at(elf->code.fd, HEADER_FIELD(wide, e_phoff), &out);
 	jit_buf__u16(&out, size);
 	jit_buf__u16(&out, 1);
-	err = err ?: write_at(elf->fd, HEADER_FIELD(wide, e_phentsize), &out);
+	err = err ?: write_at(elf->code.fd, HEADER_FIELD(wide, e_phentsize), &out);
 	jit_buf__free(&out);
 	return err;
 }
@@ -279,14 +278,14 @@ int jit_elf__finish(struct jit_elf *elf)
 	struct jit_buf note = { .swap = elf->target.swap };
 	struct layout layout = { 0 };
 	int64_t size = -1;
-	int err = flush_code(elf) ?: jit_dwarf__finish(&elf->dwarf);
+	int err = jit_gather__flush(&elf->code) ? -errno : jit_dwarf__finish(&elf->dwarf);
 
 	if (err)
 		return err;
 	make_note(&note, elf);
 	elf_version(EV_CURRENT);
 	errno = 0;
-	layout.file = elf_begin(elf->fd, ELF_C_WRITE, NULL);
+	layout.file = elf_begin(elf->code.fd, ELF_C_WRITE, NULL);
 	if (layout.file && elf_flagelf(layout.file, ELF_C_SET, ELF_F_LAYOUT) &&
 	    add_headers(&layout, elf, &note))
 		size = elf_update(layout.file, ELF_C_WRITE);
@@ -301,7 +300,6 @@ void jit_elf__free(struct jit_elf *elf)
 {
 	jit_buf__free(&elf->symtab);
 	jit_buf__free(&elf->strtab);
-	jit_buf__free(&elf->chunk);
 	jit_dwarf__free(&elf->dwarf);
 	jit_eh_frame__free(&elf->unwind);
 }

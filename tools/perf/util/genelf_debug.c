@@ -40,7 +40,7 @@ static const uint8_t abbreviations[] = {
 
 /* An inlined call whose entry is written, but for its size. */
 struct open_call {
-	const struct jit_position *callee;
+	uint32_t caller, origin;	/* the position of the call, and the callee's entry */
 	uint32_t offset;
 	size_t size_at;
 };
@@ -68,40 +68,57 @@ static uint32_t string_offset(struct jit_dwarf *dwarf, struct jit_dwarf_text *te
 	return text->offset;
 }
 
-static void write_origins(struct jit_dwarf *dwarf, const struct jit_tables *tables, size_t unit_at)
+static void write_origin(struct jit_dwarf *dwarf, struct jit_dwarf_text *name, uint32_t file,
+			 uint32_t line)
 {
 	struct jit_buf *out = &dwarf->info;
 
-	jit_array__for_each(position, &tables->positions) {
-		struct jit_dwarf_text *name = jit_dwarf__text(dwarf, position->function);
+	jit_buf__u8(out, ABBREV_ORIGIN);
+	jit_buf__u32(out, string_offset(dwarf, name));
+	jit_buf__u32(out, name->offset);
+	jit_buf__uleb(out, file);
+	jit_buf__uleb(out, line);
+	jit_buf__u8(out, DW_INL_inlined);
+}
 
-		if (!position->depth || name->origin_unit == dwarf->unit)
-			continue;
-		name->origin_unit = dwarf->unit;
-		name->origin = out->size - unit_at;
-		jit_buf__u8(out, ABBREV_ORIGIN);
-		jit_buf__u32(out, string_offset(dwarf, name));
-		jit_buf__u32(out, name->offset);
-		jit_buf__uleb(out, jit_dwarf__file(dwarf, position->file));
-		jit_buf__uleb(out, position->first_line);
-		jit_buf__u8(out, DW_INL_inlined);
+/* Writes an abstract entry for each inlined function, and fills @dwarf->places. */
+static bool write_origins(struct jit_dwarf *dwarf, const struct jit_tables *tables, size_t unit_at)
+{
+	dwarf->places.count = 0;
+	if (!jit_array__reserve(&dwarf->places, tables->positions.count))
+		return false;
+	jit_array__for_each(position, &tables->positions) {
+		struct jit_dwarf_place place = { .file = jit_dwarf__file(dwarf, position->file) };
+		struct jit_dwarf_text *name;
+
+		if (position->depth) {
+			name = jit_dwarf__text(dwarf, position->function);
+			if (name->origin_unit != dwarf->unit) {
+				name->origin_unit = dwarf->unit;
+				name->origin = dwarf->info.size - unit_at;
+				write_origin(dwarf, name, place.file, position->first_line);
+			}
+			place.origin = name->origin;
+		}
+		dwarf->places.at[dwarf->places.count++] = place;
 	}
+	return true;
 }
 
 static void open_call(struct calls *calls, uint32_t offset)
 {
 	struct open_call *call = &calls->open[calls->depth++];
-	const struct jit_position *site = &calls->function->tables->positions.at[call->callee->caller];
+	const struct jit_position *site = &calls->function->tables->positions.at[call->caller];
 	struct jit_dwarf *dwarf = calls->dwarf;
 	struct jit_buf *out = &dwarf->info;
 
 	jit_buf__u8(out, ABBREV_CALL);
-	jit_buf__u32(out, jit_dwarf__text(dwarf, call->callee->function)->origin);
+	jit_buf__u32(out, call->origin);
 	jit_buf__address(out, calls->function->vaddr + offset, dwarf->address_size);
 	call->offset = offset;
 	call->size_at = out->size;
 	jit_buf__u32(out, 0);
-	jit_buf__uleb(out, jit_dwarf__file(dwarf, site->file));
+	jit_buf__uleb(out, dwarf->places.at[call->caller].file);
 	jit_buf__uleb(out, site->line);
 	jit_buf__uleb(out, site->column);
 }
@@ -116,14 +133,23 @@ static void close_calls(struct calls *calls, uint32_t depth, uint32_t offset)
 	}
 }
 
-static bool is_open(const struct calls *calls, const struct jit_position *callee)
+/* Sets up the calls that lead to position @at, and returns how many of them are open already. */
+static uint32_t enter(struct calls *calls, uint32_t at)
 {
-	const struct jit_position *open;
+	const struct jit_position *positions = calls->function->tables->positions.at;
+	uint32_t depth = positions[at].depth;
 
-	if (callee->depth > calls->depth)
-		return false;
-	open = calls->open[callee->depth - 1].callee;
-	return open->caller == callee->caller && jit_str__equal(open->function, callee->function);
+	for (; depth; depth--, at = positions[at].caller) {
+		struct open_call *call = &calls->open[depth - 1];
+		uint32_t origin = calls->dwarf->places.at[at].origin;
+
+		if (depth <= calls->depth && call->caller == positions[at].caller &&
+		    call->origin == origin)
+			break;
+		call->caller = positions[at].caller;
+		call->origin = origin;
+	}
+	return depth;
 }
 
 /* A call gets an entry for each stretch of its code, so no lists of ranges are needed. */
@@ -136,13 +162,10 @@ static void write_calls(struct jit_dwarf *dwarf, const struct jit_function *func
 	calls.function = function;
 	calls.depth = 0;
 	jit_array__for_each(row, &function->tables->rows) {
-		const struct jit_position *at = row->position == JIT_NONE ? NULL :
-									    &positions[row->position];
-		uint32_t depth = at ? at->depth : 0;
+		bool placed = row->position != JIT_NONE;
+		uint32_t depth = placed ? positions[row->position].depth : 0;
 
-		for (; at && at->depth && !is_open(&calls, at); at = &positions[at->caller])
-			calls.open[at->depth - 1].callee = at;
-		close_calls(&calls, at ? at->depth : 0, row->offset);
+		close_calls(&calls, placed ? enter(&calls, row->position) : 0, row->offset);
 		while (calls.depth < depth)
 			open_call(&calls, row->offset);
 	}
@@ -191,7 +214,10 @@ void jit_dwarf__add(struct jit_dwarf *dwarf, const struct jit_function *function
 	jit_buf__u32(out, dwarf->line.size);
 	write_range(dwarf, function);
 
-	write_origins(dwarf, tables, unit_at);
+	if (!write_origins(dwarf, tables, unit_at)) {
+		dwarf->failed = true;
+		return;
+	}
 	jit_buf__u8(out, ABBREV_FUNCTION);
 	jit_buf__u32(out, dwarf->str.size);
 	jit_dwarf__string(&dwarf->str, function->name);
@@ -221,6 +247,7 @@ void jit_dwarf__free(struct jit_dwarf *dwarf)
 
 	for (size_t i = 0; i < JIT_COUNT(bufs); i++)
 		jit_buf__free(bufs[i]);
+	jit_array__free(&dwarf->places);
 	jit_array__free(&dwarf->texts);
 	jit_table__free(&dwarf->text_by_hash);
 }

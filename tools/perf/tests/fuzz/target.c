@@ -118,12 +118,12 @@ void fuzz_image(const struct jit_code *codes, uint32_t count, struct jit_diag *d
 		elf.unwind_vaddr = jit_round_up(elf.code_end, 16);
 		REQUIRE(!jit_eh_frame__finish(&elf.unwind, elf.unwind_vaddr));
 		REQUIRE(!jit_elf__finish(&elf));
-		image = elf_begin(elf.fd, ELF_C_READ, NULL);
+		image = elf_begin(elf.code.fd, ELF_C_READ, NULL);
 		REQUIRE(image);
 		check_symbols(image, added, taken);
 		check_units(image, elf.dwarf.unit);
 		elf_end(image);
 	}
-	close(elf.fd);
+	close(elf.code.fd);
 	jit_elf__free(&elf);
 }

@@ -67,7 +67,8 @@ JIT_TEST(seesaw, "inlined calls that would swell an image are left out")
 	EXPECT_EQ(rows_of_seesaw(20000, 1000, 990, 100), 20000);
 	EXPECT_EQ(rows_of_seesaw(20000, 100, 0, 100), 20000);
 	EXPECT_EQ(rows_of_seesaw(20000, 1000, 0, 100), 0);
-	EXPECT_EQ(rows_of_seesaw(20000, 2, 0, 1 << 20), 0);
+	EXPECT_EQ(rows_of_seesaw(20000, 2, 0, 1 << 20), 20000);
+	EXPECT_EQ(rows_of_seesaw(20000, 1000, 990, 1 << 20), 0);
 }
 
 JIT_TEST(orphan, "a table whose load is lost goes to no other code at its address")

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf inject --jit, from top to bottom. */
+#include "base/heap.h"
 #include "outputs/events.h"
 #include "outputs/images.h"
 #include "recording/scan.h"
@@ -87,8 +88,10 @@ int jit_inject(const struct jit_inject_opts *opts, struct jit_diag *diag)
 	struct injection job = { .opts = opts, .diag = diag };
 	/* Past a limit on file sizes, fail with a message rather than die. */
 	void (*on_limit)(int) = signal(SIGXFSZ, SIG_IGN);
-	int err = jit_analysis__load(&job.analysis, opts, diag);
+	int err;
 
+	jit_heap__prepare();
+	err = jit_analysis__load(&job.analysis, opts, diag);
 	if (!err)
 		err = jit_recording__check_output(&job.analysis.recording, opts->output, diag);
 	if (!err)

@@ -118,16 +118,22 @@ static int decode_inlines(struct jit_wire_record *record, struct jit_tables *tab
 	return err;
 }
 
-/* Counts the calls that the tidied rows enter, and the names that writing them looks up. */
+/* Counts the names that writing the positions looks up, and the calls that tidied rows enter. */
 static bool is_too_costly(const struct jit_tables *tables)
 {
 	const struct jit_position *positions = tables->positions.at;
 	uint64_t limit = SPARE_CALLS + (uint64_t)MAX_CALLS_PER_ROW * tables->rows.count;
 	uint64_t calls = 0, text = 0;
-	uint32_t before = JIT_NONE;
+	uint32_t before = JIT_NONE, deepest = 0;
 
-	jit_array__for_each(position, &tables->positions)
+	jit_array__for_each(position, &tables->positions) {
 		text += position->function.size + position->file.size;
+		deepest = jit_max(deepest, position->depth);
+	}
+	if (text / MAX_TEXT_PER_ROW > SPARE_CALLS + (uint64_t)tables->rows.count)
+		return true;
+	if (deepest < MAX_CALLS_PER_ROW)
+		return false;
 	for (uint32_t i = 0; i < tables->rows.count && calls <= limit; i++) {
 		uint32_t at = tables->rows.at[i].position;
 
@@ -138,13 +144,11 @@ static bool is_too_costly(const struct jit_tables *tables)
 				continue;
 			}
 			calls++;
-			text += positions[at].function.size + positions[at].file.size;
 			at = positions[at].caller;
 		}
 		before = tables->rows.at[i].position;
 	}
-	return calls > limit ||
-	       text / MAX_TEXT_PER_ROW > SPARE_CALLS + (uint64_t)tables->rows.count;
+	return calls > limit;
 }
 
 /* The file may have changed since it was first read, so the record is checked again. */

@@ -69,7 +69,9 @@ int jit_tables__tidy(struct jit_tables *tables, uint64_t size)
 		if (err || row->offset >= size)
 			break;
 		kept -= kept && tables->rows.at[kept - 1].offset == row->offset;
-		tables->rows.at[kept++] = *row;
+		if (row != &tables->rows.at[kept])
+			tables->rows.at[kept] = *row;
+		kept++;
 	}
 	tables->rows.count = kept;
 	return err;

@@ -38,6 +38,18 @@ static int is_same_code(struct planner *planner, const struct jit_code *a, const
 	return err ?: jit_tables__equal(&planner->tables[0], &planner->tables[1]);
 }
 
+/* Gives the @index under @key. Returns whether that slot can stand for @wanted, or -ENOMEM. */
+static int find_slot(struct planner *planner, uint64_t key, const struct jit_slot *wanted,
+		     uint32_t *index)
+{
+	const struct jit_slot *slots = planner->plan->slots.at;
+
+	*index = jit_table__get(&planner->slot_by_key, key);
+	if (*index == JIT_NONE || slots[*index].addr != wanted->addr)
+		return false;
+	return is_same_code(planner, slots[*index].code, wanted->code);
+}
+
 /* V8 may also map just its builtins, near its other code. No file is loaded there. */
 static const struct jit_mapping *host_of(const struct jit_use *use, uint64_t addr)
 {
@@ -64,24 +76,23 @@ static int assign_slot(struct planner *planner, struct jit_use *use)
 	const struct jit_code *code = placement->code;
 	struct jit_plan *plan = planner->plan;
 	struct jit_slot slot = { .addr = code->addr, .owner = use->answer.owner->number, .code = code };
-	uint64_t key, twin_key;
+	uint64_t place, key, twin_key;
 	int same;
 
 	if (plan->layout == JIT_LAYOUT_DISJOINT) {
 		slot.addr = placement->layer.start;
 		slot.host = host_of(use, slot.addr);
 	}
-	key = jit_mix(jit_mix(slot.owner, slot.addr), (uintptr_t)code);
-	twin_key = jit_mix(jit_mix(slot.owner, slot.addr), jit_hash(jit_code__name(code)));
-
-	for (int twin = 0; twin <= (plan->layout != JIT_LAYOUT_PER_FUNCTION); twin++) {
-		use->slot = jit_table__get(&planner->slot_by_key, twin ? twin_key : key);
-		if (use->slot == JIT_NONE || plan->slots.at[use->slot].addr != slot.addr)
-			continue;
-		same = is_same_code(planner, plan->slots.at[use->slot].code, code);
-		if (same)
-			return same < 0 ? same : 0;
-	}
+	place = jit_mix(slot.owner, slot.addr);
+	key = jit_mix(place, (uintptr_t)code);
+	same = find_slot(planner, key, &slot, &use->slot);
+	if (same)
+		return same < 0 ? same : 0;
+	twin_key = jit_mix(place, jit_hash(jit_code__name(code)));
+	if (plan->layout != JIT_LAYOUT_PER_FUNCTION)
+		same = find_slot(planner, twin_key, &slot, &use->slot);
+	if (same)
+		return same < 0 ? same : 0;
 	use->slot = slot.image = plan->slots.count;
 	return jit_array__push(&plan->slots, slot) ?:
 	       jit_table__set(&planner->slot_by_key, key, use->slot) ?:

@@ -23,6 +23,11 @@ struct jit_dwarf_text {
 	uint32_t origin_unit, origin;	/* the same for a function's abstract entry, and its offset */
 };
 
+/* What the current unit calls a position's function and file. */
+struct jit_dwarf_place {
+	uint32_t origin, file;
+};
+
 struct jit_dwarf {
 	struct jit_buf info, abbrev, line, aranges, str;
 
@@ -33,6 +38,7 @@ struct jit_dwarf {
 	struct jit_dwarf_text spare;	/* stands in after a failed allocation */
 	uint32_t recent[256];		/* by the address of a text, which rows and calls repeat */
 	struct jit_buf files, program;	/* of the current unit */
+	JIT_ARRAY(struct jit_dwarf_place) places;	/* for each of its positions */
 	uint32_t nr_files;
 	bool failed;
 };

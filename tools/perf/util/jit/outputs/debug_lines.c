@@ -96,6 +96,16 @@ static void advance(struct jit_buf *out, uint64_t bytes, int64_t lines)
 	jit_buf__u8(out, OPCODE_BASE + bytes * LINE_RANGE + (lines - LINE_BASE));
 }
 
+/* @previous is the file of the row before, or 0 for the first. */
+static uint32_t file_of(struct jit_dwarf *dwarf, const struct jit_row *row, uint32_t previous)
+{
+	if (row->position != JIT_NONE)
+		return dwarf->places.at[row->position].file;
+	if (previous && jit_str__equal(row->file, row[-1].file))
+		return previous;
+	return jit_dwarf__file(dwarf, row->file);
+}
+
 static void write_program(struct jit_dwarf *dwarf, const struct jit_function *function)
 {
 	struct jit_buf *out = &dwarf->program;
@@ -105,9 +115,7 @@ static void write_program(struct jit_dwarf *dwarf, const struct jit_function *fu
 	extended(out, DW_LNE_set_address, dwarf->address_size);
 	jit_buf__address(out, function->vaddr, dwarf->address_size);
 	jit_array__for_each(row, &function->tables->rows) {
-		bool same_file = row > function->tables->rows.at &&
-				 jit_str__equal(row->file, row[-1].file);
-		uint32_t next_file = same_file ? file : jit_dwarf__file(dwarf, row->file);
+		uint32_t next_file = file_of(dwarf, row, row > function->tables->rows.at ? file : 0);
 		/* libdw rejects the whole table for a number that does not fit its fields. */
 		uint32_t next_line = row->line > INT32_MAX ? 0 : row->line;
 		uint32_t next_column = row->column > UINT16_MAX ? 0 : row->column;

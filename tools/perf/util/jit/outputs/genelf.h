@@ -6,18 +6,19 @@
 #ifndef JIT_OUTPUTS_GENELF_H
 #define JIT_OUTPUTS_GENELF_H
 
+#include "../base/gather.h"
 #include "../base/hash.h"
 #include "../cfi/eh_frame.h"
 #include "debug_info.h"
 
 struct jit_elf {
-	int fd;
 	struct jit_target target;
 	uint64_t code_start, code_end;
 	struct jit_buf symtab, strtab;
 	struct jit_dwarf dwarf;
 	struct jit_digest build_id;	/* of all its content, once it is finished */
-	struct jit_buf chunk;		/* code that has yet to be written, up to @code_end */
+	struct jit_gather code;		/* the file, and bytes that have yet to be written */
+	uint64_t written_end;		/* where those end */
 
 	/* The caller may fill and finish these tables, and then says for which vaddr. */
 	struct jit_eh_frame unwind;
@@ -26,7 +27,7 @@ struct jit_elf {
 
 /* @fd is an empty file. All of these return 0 or a negative errno. */
 void jit_elf__init(struct jit_elf *elf, int fd, struct jit_target target);
-/* Functions come in order of their vaddr, and do not overlap. */
+/* Functions come in order of their vaddr, and do not overlap. Their bytes must outlive @elf. */
 int jit_elf__add(struct jit_elf *elf, const struct jit_function *function);
 /* Adds unwinding rules for the function just added, which was loaded at @addr. */
 void jit_elf__add_frames(struct jit_elf *elf, const struct jit_function *function, uint64_t addr);

@@ -1,22 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Copies the records of a part, with edits. */
-#include <sys/uio.h>
 #include <unistd.h>
 
+#include "../base/gather.h"
 #include "writer.h"
 
 /* From this size on, a stretch is worth a system call of its own, and is copied in the kernel. */
 #define LONG_STRETCH (256 << 10)
 #define MAX_STRETCH (64 << 20)
-#define MAX_PIECES 256
 
 struct copier {
 	const struct jit_part *part;
 	struct jit_diag *diag;
-	int fd;
 	bool by_hand;	/* the kernel cannot copy between these two files */
-	struct iovec pieces[MAX_PIECES];
-	int count;
+	struct jit_gather out;
 };
 
 void jit_additions__init(struct jit_additions *additions, const struct jit_recording *recording)
@@ -52,32 +49,11 @@ int jit_additions__place(struct jit_additions *additions, size_t offset, uint64_
 	return jit_array__push(&additions->edits, edit);
 }
 
-static int flush(struct copier *copier)
-{
-	ssize_t written = 0;
-
-	if (copier->count)
-		written = TEMP_FAILURE_RETRY(writev(copier->fd, copier->pieces, copier->count));
-	if (written < 0)
-		return -1;
-	for (int i = 0; i < copier->count; i++) {
-		const struct iovec *piece = &copier->pieces[i];
-		size_t done = jit_min(written, piece->iov_len);
-
-		written -= done;
-		if (jit_write_all(copier->fd, (char *)piece->iov_base + done, piece->iov_len - done))
-			return -1;
-	}
-	copier->count = 0;
-	return 0;
-}
-
 static int add_piece(struct copier *copier, const uint8_t *data, size_t offset, size_t size)
 {
-	if (!size)
-		return 0;
-	copier->pieces[copier->count++] = (struct iovec){ (void *)(data + offset), size };
-	return copier->count == MAX_PIECES || size >= LONG_STRETCH ? flush(copier) : 0;
+	if (size && jit_gather__add(&copier->out, data + offset, size))
+		return -1;
+	return size >= LONG_STRETCH ? jit_gather__flush(&copier->out) : 0;
 }
 
 static int copy_stretch(struct copier *copier, uint64_t start, uint64_t end)
@@ -91,10 +67,11 @@ static int copy_stretch(struct copier *copier, uint64_t start, uint64_t end)
 
 		if (size >= LONG_STRETCH) {
 			jit_diag__progress(copier->diag, "writing", start, part->end);
-			if (flush(copier))
+			if (jit_gather__flush(&copier->out))
 				return -1;
 			if (!copier->by_hand)
-				copied = copy_file_range(part->fd, &offset, copier->fd, NULL, size, 0);
+				copied = copy_file_range(part->fd, &offset, copier->out.fd, NULL,
+							 size, 0);
 			copier->by_hand = copied <= 0;
 		}
 		if (copied <= 0 && add_piece(copier, part->file.data, start, size))
@@ -107,7 +84,7 @@ static int copy_stretch(struct copier *copier, uint64_t start, uint64_t end)
 int jit_part__copy(const struct jit_part *part, const struct jit_additions *additions, int fd,
 		   struct jit_diag *diag)
 {
-	struct copier copier = { .part = part, .diag = diag, .fd = fd };
+	struct copier copier = { .part = part, .diag = diag, .out.fd = fd };
 	uint64_t done = part->start;
 
 	jit_array__for_each(edit, &additions->edits) {
@@ -120,5 +97,5 @@ int jit_part__copy(const struct jit_part *part, const struct jit_additions *addi
 			return -1;
 		done = jit_max(done, offset + edit->skip);
 	}
-	return copy_stretch(&copier, done, part->end) ?: flush(&copier);
+	return copy_stretch(&copier, done, part->end) ?: jit_gather__flush(&copier.out);
 }
