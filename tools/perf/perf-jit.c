@@ -3,15 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "util/jit/base/diag.h"
 #include "util/jit/commands/archive/archive.h"
+#include "util/jit/commands/args.h"
 #include "util/jit/commands/check/check.h"
 #include "util/jit/commands/dump/dump.h"
 #include "util/jit/commands/flamegraph/flamegraph.h"
 #include "util/jit/commands/inject.h"
 #include "util/jit/commands/record/record.h"
-
-#define EXIT_USAGE 2
 
 static const struct command {
 	const char *name;
@@ -53,8 +51,8 @@ static int run(int argc, char **argv, struct jit_diag *diag)
 		puts("perf-jit version " JIT_VERSION);
 		return EXIT_SUCCESS;
 	}
-	jit_diag__error(diag, -EINVAL, "'%s' is not a command; see perf jit -h", argv[0]);
-	return EXIT_USAGE;
+	jit_diag__error(diag, -EINVAL, "'%s' is not a command; see `perf jit -h`", argv[0]);
+	return JIT_EXIT_USAGE;
 }
 
 int main(int argc, char **argv)
@@ -64,7 +62,7 @@ int main(int argc, char **argv)
 
 	if (argc < 2) {
 		print_usage(stderr);
-		return EXIT_USAGE;
+		return JIT_EXIT_USAGE;
 	}
 	status = run(argc - 1, argv + 1, &diag);
 	if (status == EXIT_SUCCESS && (fflush(stdout) || ferror(stdout))) {

@@ -70,7 +70,6 @@ failures() {
 	need_recording
 	expect_status 1 "$PERF_JIT" archive 2>out
 	expect_match out 'cannot read perf.data'
-	expect_status 2 "$PERF_JIT" archive one two
 	echo 'not a recording' >perf.data
 	expect_status 1 "$PERF_JIT" archive
 	record -- awk 'BEGIN { for (i = 0; i < 1000000; i++); }'

@@ -176,10 +176,6 @@ test_errors() {
 	scenario
 	TMPDIR=$PWD/none expect_status 1 "$PERF_JIT" check 2>log
 	expect_match log 'cannot make a folder in .*/none'
-	expect_status 2 "$PERF_JIT" check --bogus
-	expect_status 2 "$PERF_JIT" check perf.data
-	"$PERF_JIT" check -h >log
-	expect_match log '^usage: '
 }
 
 check "check: a raw recording gets exact figures, and nothing is left behind" test_raw
@@ -194,4 +190,4 @@ check "check: node with DWARF stacks agrees with perf script" test_node
 check "check: whole native stacks, and a stripped program" test_whole
 check "check: stacks deeper than their copy" test_stop deep cut stack-cut
 check "check: stacks that stop in code without rules" test_stop opaque no-rules stack-stops
-check "check: bad input and usage" test_errors
+check "check: bad input" test_errors

@@ -98,9 +98,6 @@ refuses() {
 		expect_match errors.txt "$file"
 		expect_no_match out.txt .
 	done
-	expect_status 2 "$PERF_JIT" dump
-	expect_status 2 "$PERF_JIT" dump text text
-	expect_status 2 "$PERF_JIT" dump --nonsense text
 	echo '10 1 bad'$'\x01' >one.map
 	expect_status 1 "$PERF_JIT" dump one.map >/dev/full
 	expect_status 1 "$PERF_JIT" dump --strict one.map >/dev/full

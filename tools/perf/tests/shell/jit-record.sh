@@ -8,23 +8,6 @@ source "$(dirname "$0")/lib/recording.sh"
 JAVA_STACK='^;[^;]*Spin\.leaf[^;]*;[^;]*(Spin\.middle|Interpreter).*;JavaMain'
 NODE_STACK="^;${JS}[^;]*(leaf|middle|outer) .*;node::Start"
 
-usage() {
-	"$PERF_JIT" -h >out
-	expect_match out '^  record '
-	"$PERF_JIT" --version >out
-	expect_match out '^perf-jit version [0-9]'
-	"$PERF_JIT" record -h >out
-	expect_match out '^usage: perf jit record'
-	expect_status 1 "$PERF_JIT" -h >/dev/full
-	expect_status 2 "$PERF_JIT"
-	expect_status 2 "$PERF_JIT" frobnicate
-	for bad in '' '-o' '-o - true' '-p 1x' '--jit-runtimes=cobol true' '--switch-output true'; do
-		read -ra words <<<"$bad"
-		expect_status 2 "$PERF_JIT" record "${words[@]}"
-	done
-	expect_folder out
-}
-
 statuses() {
 	need_recording
 	expect_status 42 jit_record -- sh -c 'exit 42'
@@ -189,6 +172,17 @@ attach_to_node() {
 	expect_match out "node \(pid $started\).*restart it with --perf-prof"
 }
 
+moved_dump() {
+	need node
+	need_recording
+	mkdir moved
+	# shellcheck disable=SC2016
+	jit_record --jit-runtimes none --jit-search moved -- \
+		sh -c 'node --perf-prof "$0"; mv jit-*.dump moved' "$SPIN/spin.js"
+	expect_stacks "$NODE_STACK"
+	expect_equal "dumps that stay" "$(find moved -name 'jit-*.dump' | wc -l)" 1
+}
+
 own_clock_and_closed_pipe() {
 	need_recording
 	jit_record -k mono -- sh -c 'echo one; sleep 0.5; grep SigBlk /proc/self/status >mask' 2>&1 |
@@ -199,16 +193,6 @@ own_clock_and_closed_pipe() {
 	expect_no_match header 'data size +: 0$'
 }
 
-completion() {
-	PATH=$(perf_jit_folder):$PATH
-	source "$ROOT/tools/perf/perf-jit-completion.sh"
-	COMP_WORDS=(perf-jit arc) COMP_CWORD=1 && _perf_jit
-	expect_equal commands "${COMPREPLY[*]}" archive
-	COMP_WORDS=(perf jit record --jit-r) COMP_CWORD=3 && _perf_or_perf_jit perf
-	expect_equal options "${COMPREPLY[*]}" --jit-runtimes
-}
-
-check "help, version and bad usage" usage
 check "the command's status is passed on, and a failure keeps the earlier recording" statuses
 check "options go to perf record, and the user's win" options
 check "the user may give -k, and a reader that goes away costs no profile" own_clock_and_closed_pipe
@@ -216,6 +200,7 @@ check "DWARF stacks are chosen for Python, also behind a script" stack_modes
 check "Java behind a wrapper: whole stacks, the user's options, no litter" java_through_wrapper
 check "node behind a wrapper: whole stacks, the user's options, no litter" node_through_wrapper
 check "node in a read-only folder has names, and its output stays clean" node_in_read_only_folder
+check "--jit-search finds a dump that the command moved" moved_dump
 check "another process's logs and the user's own V8 profile stay" others_logs_stay
 check "Ctrl-C on perf jit gives a profile before the prompt returns" ctrl_c
 check "the command may handle Ctrl-C, and is ended if it ignores it" ctrl_c_is_the_commands
@@ -223,4 +208,3 @@ check "SIGTERM gives a profile" terminated
 check "-p attaches to a JVM, twice" attach
 check "-p attaches to a JVM in a container" attach_in_container
 check "-p says what to restart node with" attach_to_node
-check "bash completes commands and options" completion

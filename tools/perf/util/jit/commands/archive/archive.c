@@ -3,7 +3,6 @@
 #include "archive.h"
 
 #include <fcntl.h>
-#include <getopt.h>
 #include <limits.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -12,11 +11,10 @@
 
 #include "../../outputs/cache.h"
 #include "list.h"
+#include "../args.h"
 #include "../folder.h"
 #include "../spawn.h"
 
-#define EXIT_USAGE 2
-#define GO_ON (-1)
 #define POLL_NS 100000000
 
 static const char usage[] =
@@ -209,44 +207,25 @@ static int pack(struct archive *archive)
 	return 0;
 }
 
+/* Returns JIT_GO_ON or an exit status. */
 static int parse(struct archive *archive, int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "input", required_argument, NULL, 'i' }, { "output", required_argument, NULL, 'o' },
-		{ "force", no_argument, NULL, 'f' }, { "quiet", no_argument, NULL, 'q' },
-		{ "verbose", no_argument, NULL, 'v' }, { "help", no_argument, NULL, 'h' },
-		{ NULL, 0, NULL, 0 },
+	const struct jit_option options[] = {
+		{ "input", 'i', .text = &archive->input },
+		{ "output", 'o', .text = &archive->output },
+		{ "force", 'f', .flag = &archive->force },
+		{ "quiet", 'q', .level = &archive->diag.verbosity, .to = -1 },
+		{ "verbose", 'v', .level = &archive->diag.verbosity, .to = 1 },
+		{ 0 },
 	};
-	int option;
+	const char *operand = NULL;
+	const struct jit_syntax syntax = { usage, options, &operand };
+	int status = jit_args__parse(&syntax, argc, argv, &archive->diag);
 
-	while ((option = getopt_long(argc, argv, "i:o:fqvh", options, NULL)) != -1) {
-		switch (option) {
-		case 'i':
-			archive->input = optarg;
-			break;
-		case 'o':
-			archive->output = optarg;
-			break;
-		case 'f':
-			archive->force = true;
-			break;
-		case 'q': case 'v':
-			archive->diag.verbosity = option == 'v' ? 1 : -1;
-			break;
-		case 'h':
-			fputs(usage, stdout);
-			return EXIT_SUCCESS;
-		default:
-			fputs(usage, stderr);
-			return EXIT_USAGE;
-		}
-	}
-	if (!archive->input)
-		archive->input = optind < argc ? argv[optind++] : "perf.data";
-	if (optind == argc)
-		return GO_ON;
-	jit_diag__error(&archive->diag, -EINVAL, "unexpected argument '%s'", argv[optind]);
-	return EXIT_USAGE;
+	if (status == JIT_GO_ON && operand && archive->input)
+		return jit_args__refuse(&archive->diag, argv[0], "unexpected argument %s", operand);
+	archive->input = archive->input ?: operand ?: "perf.data";
+	return status;
 }
 
 int jit_cmd__archive(int argc, char **argv)
@@ -257,7 +236,7 @@ int jit_cmd__archive(int argc, char **argv)
 	size_t size;
 	int err;
 
-	if (status != GO_ON)
+	if (status != JIT_GO_ON)
 		return status;
 	for (size = strlen(archive.input); size > 1 && archive.input[size - 1] == '/';)
 		size--;

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "check.h"
 
-#include <getopt.h>
-
 #include "advice.h"
 #include "print.h"
 #include "survey.h"
+#include "../args.h"
 #include "../scratch.h"
 
 static const char usage[] =
-	"usage: perf-jit check [OPTIONS]\n"
+	"usage: perf jit check [OPTIONS]\n"
 	"\n"
-	"Explain why samples lack names, lines or callers, and what to do about it.\n"
+	"Explains why samples lack names, lines or callers, and what to do about it.\n"
 	"\n"
 	"  -i, --input FILE       the recording (default: perf.data)\n"
 	"      --json             print the report as JSON\n"
@@ -22,44 +21,10 @@ static const char usage[] =
 
 struct command {
 	struct jit_inject_opts opts;
-	JIT_ARRAY(const char *) search_dirs;
-	bool json, all, help;
+	bool json, all;
 	struct jit_diag diag;
 	struct jit_check_report report;
 };
-
-static bool parse_options(struct command *command, int argc, char **argv)
-{
-	static const struct option names[] = {
-		{ "input", required_argument, NULL, 'i' },
-		{ "json", no_argument, NULL, 'J' },
-		{ "all", no_argument, NULL, 'a' },
-		{ "jit-search", required_argument, NULL, 'S' },
-		{ "force", no_argument, NULL, 'f' },
-		{ "help", no_argument, NULL, 'h' },
-		{ NULL, 0, NULL, 0 },
-	};
-	int key;
-
-	optind = 0;
-	while ((key = getopt_long(argc, argv, "i:afh", names, NULL)) != -1) {
-		if (key == '?')
-			return false;
-		if (key == 'i')
-			command->opts.input = optarg;
-		if (key == 'S' && jit_array__push(&command->search_dirs, optarg))
-			command->report.failed = true;
-		command->json |= key == 'J';
-		command->all |= key == 'a';
-		command->opts.force |= key == 'f';
-		command->help |= key == 'h';
-	}
-	command->opts.search_dirs = command->search_dirs.at;
-	command->opts.nr_search_dirs = command->search_dirs.count;
-	if (optind < argc)
-		fprintf(stderr, "%s: a recording is named with -i\n", argv[optind]);
-	return optind == argc;
-}
 
 /* What the engine says, kept back until we know whether it belongs in the report. */
 struct transcript {
@@ -190,17 +155,23 @@ static int check(struct command *command)
 int jit_cmd__check(int argc, char **argv)
 {
 	struct command command = { .opts.input = "perf.data", .diag.out = stderr };
-	int status = 0;
+	struct jit_words search_dirs = { 0 };
+	const struct jit_option options[] = {
+		{ "input", 'i', .text = &command.opts.input },
+		{ "json", .flag = &command.json },
+		{ "all", 'a', .flag = &command.all },
+		{ "jit-search", .words = &search_dirs },
+		{ "force", 'f', .flag = &command.opts.force },
+		{ 0 },
+	};
+	const struct jit_syntax syntax = { usage, options, NULL };
+	int status = jit_args__parse(&syntax, argc, argv, &command.diag);
 
-	if (!parse_options(&command, argc, argv)) {
-		fputs(usage, stderr);
-		status = 2;
-	} else if (command.help) {
-		fputs(usage, stdout);
-	} else if (jit_diag__conclude(&command.diag, check(&command))) {
-		status = 1;
-	}
+	command.opts.search_dirs = search_dirs.list.at;
+	command.opts.nr_search_dirs = search_dirs.list.count;
+	if (status == JIT_GO_ON)
+		status = jit_diag__conclude(&command.diag, check(&command)) ? EXIT_FAILURE : 0;
 	jit_check_report__free(&command.report);
-	jit_array__free(&command.search_dirs);
+	jit_array__free(&search_dirs.list);
 	return status;
 }

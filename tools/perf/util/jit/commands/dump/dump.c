@@ -2,15 +2,14 @@
 /* perf jit dump: list a jitdump file or a perf map, and flag what is wrong with it. */
 #include "dump.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 
 #include "../../base/file.h"
 #include "../../inputs/perf_map.h"
+#include "../args.h"
 #include "checks.h"
 #include "records.h"
 
-#define EXIT_USAGE 2
 #define EXIT_FLAGGED 3
 
 static const char usage[] =
@@ -140,33 +139,22 @@ static int list(struct jit_listing *out)
 
 int jit_cmd__dump(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "json", no_argument, NULL, 'J' },
-		{ "verbose", no_argument, NULL, 'v' },
-		{ "summary", no_argument, NULL, 's' },
-		{ "strict", no_argument, NULL, 'S' },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 }
-	};
 	struct jit_listing out = { .diag.out = stderr };
 	bool strict = false, verbose = false;
-	int option;
+	const struct jit_option options[] = {
+		{ "json", .flag = &out.json },
+		{ "verbose", 'v', .flag = &verbose },
+		{ "summary", 's', .flag = &out.summary },
+		{ "strict", .flag = &strict },
+		{ 0 },
+	};
+	const struct jit_syntax syntax = { usage, options, &out.path };
+	int status = jit_args__parse(&syntax, argc, argv, &out.diag);
 
-	while ((option = getopt_long(argc, argv, "vsh", options, NULL)) != -1 && option != '?') {
-		if (option == 'h') {
-			fputs(usage, stdout);
-			return EXIT_SUCCESS;
-		}
-		out.json |= option == 'J';
-		out.summary |= option == 's';
-		verbose |= option == 'v';
-		strict |= option == 'S';
-	}
-	if (option == '?' || optind != argc - 1) {
-		fputs(usage, stderr);
-		return EXIT_USAGE;
-	}
-	out.path = argv[optind];
+	if (status != JIT_GO_ON)
+		return status;
+	if (!out.path)
+		return jit_args__refuse(&out.diag, argv[0], "name a dump or a map");
 	out.details = (verbose || out.json) && !out.summary;
 	/* Only a summary leaves out warnings when there are many. */
 	out.diag.verbosity = verbose || !out.summary;

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "flamegraph.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "../../base/draft.h"
+#include "../args.h"
 #include "read.h"
 #include "write.h"
 
 static const char usage[] =
-	"usage: perf-jit flamegraph [OPTIONS]\n"
+	"usage: perf jit flamegraph [OPTIONS]\n"
 	"\n"
-	"Draw a recording as one page for a browser.\n"
+	"Draws a recording as one HTML page for a browser.\n"
 	"\n"
 	"  -i, --input FILE    the recording (default: perf.data)\n"
 	"  -o, --output FILE   where to write; - is standard output (default: flamegraph.html)\n"
@@ -29,47 +29,51 @@ static const char usage[] =
 struct options {
 	struct jit_flame_source source;
 	const char *output, *event, *title;
-	bool folded, annotate, quiet, help;
+	bool folded, annotate;
 };
 
-static bool parse_options(struct options *options, int argc, char **argv)
+/* Other flame graphs are SVG files, and no viewer opens a page that is named like a picture. */
+static bool is_named_like_picture(const char *path)
 {
-	static const struct option names[] = {
-		{ "input", required_argument, NULL, 'i' },
-		{ "output", required_argument, NULL, 'o' },
-		{ "event", required_argument, NULL, 'e' },
-		{ "title", required_argument, NULL, 'T' },
-		{ "folded", no_argument, NULL, 'F' },
-		{ "annotate", no_argument, NULL, 'A' },
-		{ "no-inline", no_argument, NULL, 'N' },
-		{ "force", no_argument, NULL, 'f' },
-		{ "quiet", no_argument, NULL, 'q' },
-		{ "help", no_argument, NULL, 'h' },
-		{ NULL, 0, NULL, 0 },
-	};
-	int key;
+	static const char *const endings[] = { ".svg", ".png", ".jpg", ".pdf" };
 
-	optind = 0;
-	while ((key = getopt_long(argc, argv, "i:o:e:fqh", names, NULL)) != -1) {
-		if (key == '?')
-			return false;
-		options->source.path = key == 'i' ? optarg : options->source.path;
-		options->output = key == 'o' ? optarg : options->output;
-		options->event = key == 'e' ? optarg : options->event;
-		options->title = key == 'T' ? optarg : options->title;
-		options->source.inlines &= key != 'N';
-		options->source.force |= key == 'f';
-		options->folded |= key == 'F';
-		options->annotate |= key == 'A';
-		options->quiet |= key == 'q';
-		options->help |= key == 'h';
+	for (size_t i = 0; i < JIT_COUNT(endings); i++) {
+		if (!strcasecmp(strrchr(path, '.') ?: "", endings[i]))
+			return true;
 	}
+	return false;
+}
+
+/* Returns JIT_GO_ON or an exit status. */
+static int parse(struct options *options, int argc, char **argv, struct jit_diag *diag)
+{
+	bool no_inline = false;
+	const struct jit_option table[] = {
+		{ "input", 'i', .text = &options->source.path },
+		{ "output", 'o', .text = &options->output },
+		{ "event", 'e', .text = &options->event },
+		{ "title", .text = &options->title },
+		{ "folded", .flag = &options->folded },
+		{ "annotate", .flag = &options->annotate },
+		{ "no-inline", .flag = &no_inline },
+		{ "force", 'f', .flag = &options->source.force },
+		{ "quiet", 'q', .level = &diag->verbosity, .to = -1 },
+		{ 0 },
+	};
+	const struct jit_syntax syntax = { usage, table, NULL };
+	int status = jit_args__parse(&syntax, argc, argv, diag);
+
+	options->source.inlines = !no_inline;
 	options->output = options->output ?: options->folded ? "-" : "flamegraph.html";
-	if (optind < argc)
-		fprintf(stderr, "%s: a recording is named with -i\n", argv[optind]);
-	else if (options->annotate && !options->folded)
-		fputs("--annotate goes with --folded\n", stderr);
-	return optind == argc && (options->folded || !options->annotate);
+	if (status != JIT_GO_ON)
+		return status;
+	if (options->annotate && !options->folded)
+		return jit_args__refuse(diag, argv[0], "--annotate goes with --folded");
+	if (!options->folded && is_named_like_picture(options->output))
+		return jit_args__refuse(diag, argv[0], "%s would hold an HTML page; %s",
+					options->output,
+					"name it .html, or pipe --folded to flamegraph.pl for an SVG");
+	return JIT_GO_ON;
 }
 
 static const char *event_name(const struct jit_flame_tree *tree,
@@ -186,17 +190,11 @@ static int draw(const struct options *options, struct jit_diag *diag)
 
 int jit_cmd__flamegraph(int argc, char **argv)
 {
-	struct options options = { .source = { .path = "perf.data", .inlines = true } };
+	struct options options = { .source.path = "perf.data" };
 	struct jit_diag diag = { .out = stderr };
+	int status = parse(&options, argc, argv, &diag);
 
-	if (!parse_options(&options, argc, argv)) {
-		fputs(usage, stderr);
-		return 2;
-	}
-	if (options.help) {
-		fputs(usage, stdout);
-		return 0;
-	}
-	diag.verbosity = options.quiet ? -1 : 0;
-	return jit_diag__conclude(&diag, draw(&options, &diag)) ? 1 : 0;
+	if (status != JIT_GO_ON)
+		return status;
+	return jit_diag__conclude(&diag, draw(&options, &diag)) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -3,9 +3,9 @@
 
 #include <limits.h>
 
-#include "runtimes.h"
+#define refuse(diag, ...) jit_args__refuse(diag, "record", __VA_ARGS__)
 
-const char jit_record_usage[] =
+static const char usage[] =
 	"usage: perf jit record [OPTIONS] [--] COMMAND [ARGS]\n"
 	"       perf jit record [OPTIONS] -p PID [-- COMMAND]\n"
 	"\n"
@@ -19,15 +19,17 @@ const char jit_record_usage[] =
 	"                            java,node,python,dotnet,julia,erlang,php; or none\n"
 	"      --jit-images DIR      where the images go (FILE.jit)\n"
 	"      --jit-all             make images of all code, sampled or not\n"
+	"      --jit-search DIR      also look in DIR for dumps and maps; may be repeated\n"
 	"  -q, --quiet               print only warnings and errors\n"
 	"  -v, --verbose             also print the settings and the perf command\n"
+	"  -h, --help                show this text\n"
 	"\n"
 	"Every other option goes to perf record: see perf record -h.\n";
 
-/* Options with no letter. The last four are ours alone. */
+/* Options with no letter. Those on the second line are ours alone. */
 enum {
 	OTHER = UCHAR_MAX + 1, CALL_GRAPH, BUILD_IDS, MANY_FILES,
-	NO_CALL_GRAPH, RUNTIMES, IMAGES_DIR, ALL_CODE,
+	NO_CALL_GRAPH, RUNTIMES, IMAGES_DIR, ALL_CODE, SEARCH_DIR,
 };
 
 /* The options that matter to us, and all that take a value, which must not pass for the command. */
@@ -46,7 +48,7 @@ static const struct known_option {
 	{ "event", 'e', true },			{ "filter", OTHER, true },
 	{ "freq", 'F', true },			{ "help", 'h', false },
 	{ "jit-all", ALL_CODE, false },		{ "jit-images", IMAGES_DIR, true },
-	{ "jit-runtimes", RUNTIMES, true },
+	{ "jit-runtimes", RUNTIMES, true },	{ "jit-search", SEARCH_DIR, true },
 	{ "max-size", OTHER, true },		{ "mmap-flush", OTHER, true },
 	{ "mmap-pages", 'm', true },		{ "no-buildid", 'B', false },
 	{ "no-call-graph", NO_CALL_GRAPH, false }, { "num-thread-synthesize", OTHER, true },
@@ -91,41 +93,6 @@ static bool letter_takes_value(char letter)
 	return false;
 }
 
-static int add_targets(struct jit_record_options *options, const char *list, struct jit_diag *diag)
-{
-	char *end;
-
-	for (const char *at = list;; at = end + 1) {
-		long pid = strtol(at, &end, 10);
-
-		if (pid <= 0 || pid > INT_MAX || (*end && *end != ','))
-			return jit_diag__error(diag, -EINVAL, "'%s' is not a list of pids", list);
-		if (jit_array__push(&options->targets, (pid_t)pid))
-			return -ENOMEM;
-		if (!*end)
-			return 0;
-	}
-}
-
-static int choose_runtimes(struct jit_record_options *options, const char *list,
-			   struct jit_diag *diag)
-{
-	options->runtimes = 0;
-	if (!strcmp(list, "none"))
-		return 0;
-	do {
-		struct jit_str name = { list, strcspn(list, ",") };
-		enum jit_runtime runtime = jit_runtime__by_name(name);
-
-		if (runtime == JIT_RUNTIME_UNKNOWN)
-			return jit_diag__error(diag, -EINVAL, "no runtime is called '%.*s'",
-					       (int)name.size, name.data);
-		options->runtimes |= 1U << runtime;
-		list += name.size;
-	} while (*list++);
-	return 0;
-}
-
 /* Each hit of a tracepoint is a sample. After other events, a colon leads to modifiers. */
 static bool names_tracepoint(const char *events)
 {
@@ -134,6 +101,49 @@ static bool names_tracepoint(const char *events)
 			return true;
 	}
 	return false;
+}
+
+/* From here on, functions return JIT_GO_ON or an exit status. */
+
+static int run_out_of_memory(struct jit_diag *diag)
+{
+	jit_diag__conclude(diag, -ENOMEM);
+	return EXIT_FAILURE;
+}
+
+static int add_targets(struct jit_record_options *options, const char *list, struct jit_diag *diag)
+{
+	char *end;
+
+	for (const char *at = list;; at = end + 1) {
+		long pid = strtol(at, &end, 10);
+
+		if (pid <= 0 || pid > INT_MAX || (*end && *end != ','))
+			return refuse(diag, "'%s' is not a list of pids", list);
+		if (jit_array__push(&options->targets, (pid_t)pid))
+			return run_out_of_memory(diag);
+		if (!*end)
+			return JIT_GO_ON;
+	}
+}
+
+static int choose_runtimes(struct jit_record_options *options, const char *list,
+			   struct jit_diag *diag)
+{
+	options->runtimes = 0;
+	if (!strcmp(list, "none"))
+		return JIT_GO_ON;
+	do {
+		struct jit_str name = { list, strcspn(list, ",") };
+		enum jit_runtime runtime = jit_runtime__by_name(name);
+
+		if (runtime == JIT_RUNTIME_UNKNOWN)
+			return refuse(diag, "no runtime is called '%.*s'", (int)name.size,
+				      name.data);
+		options->runtimes |= 1U << runtime;
+		list += name.size;
+	} while (*list++);
+	return JIT_GO_ON;
 }
 
 static int apply(struct jit_record_options *options, int key, const char *value,
@@ -161,8 +171,8 @@ static int apply(struct jit_record_options *options, int key, const char *value,
 		options->has_stacks = true;
 		break;
 	case 'h':
-		options->help = true;
-		break;
+		fputs(usage, stdout);
+		return EXIT_SUCCESS;
 	case 'k':
 		options->has_clock = true;
 		break;
@@ -175,7 +185,7 @@ static int apply(struct jit_record_options *options, int key, const char *value,
 	case 'p': case 't':
 		return add_targets(options, value, diag);
 	case 'q': case 'v':
-		options->verbosity = key == 'v' ? 1 : -1;
+		diag->verbosity = key == 'v' ? 1 : -1;
 		break;
 	case RUNTIMES:
 		return choose_runtimes(options, value, diag);
@@ -185,14 +195,16 @@ static int apply(struct jit_record_options *options, int key, const char *value,
 	case ALL_CODE:
 		options->inject.all = true;
 		break;
+	case SEARCH_DIR:
+		jit_words__add(&options->search_dirs, value);
+		break;
 	case MANY_FILES:
-		return jit_diag__error(diag, -EINVAL, "%s; %s",
-				       "--switch-output and --timestamp-filename are not supported",
-				       "use perf record, then perf jit inject on each file");
+		return refuse(diag, "--switch-output and --timestamp-filename are not supported; %s",
+			      "use perf record, then perf jit inject on each file");
 	default:
 		break;
 	}
-	return 0;
+	return JIT_GO_ON;
 }
 
 /* One word of the command line, and the next if that is its value. */
@@ -204,8 +216,8 @@ struct word {
 static int apply_with_next(struct jit_record_options *options, int key, struct word *word,
 			   struct jit_diag *diag)
 {
-	if (!word->at[1])
-		return jit_diag__error(diag, -EINVAL, "%s needs a value", word->at[0]);
+	if (!word->at[1] || (word->is_ours && !word->at[1][0]))
+		return refuse(diag, "a value must follow %s", word->at[0]);
 	word->took_next = true;
 	return apply(options, key, word->at[1], diag);
 }
@@ -215,9 +227,13 @@ static int parse_name(struct jit_record_options *options, struct word *word, str
 	const char *name = word->at[0] + 2, *end = strchrnul(name, '=');
 	const struct known_option *option = find_by_name((struct jit_str){ name, end - name });
 
+	if (!option && jit_str__starts(jit_str(name), "jit-"))
+		return refuse(diag, "unknown option %s", word->at[0]);
 	if (!option)
-		return 0;
+		return JIT_GO_ON;
 	word->is_ours = option->key >= NO_CALL_GRAPH;
+	if (word->is_ours && option->takes_value && !strcmp(end, "="))
+		return refuse(diag, "a value must follow %s", word->at[0]);
 	if (option->takes_value && !*end)
 		return apply_with_next(options, option->key, word, diag);
 	return apply(options, option->key, *end ? end + 1 : "", diag);
@@ -226,17 +242,17 @@ static int parse_name(struct jit_record_options *options, struct word *word, str
 static int parse_letters(struct jit_record_options *options, struct word *word,
 			 struct jit_diag *diag)
 {
-	int err = 0;
+	int status = JIT_GO_ON;
 
-	for (const char *at = word->at[0] + 1; *at && !err; at++) {
+	for (const char *at = word->at[0] + 1; *at && status == JIT_GO_ON; at++) {
 		if (strchr(LETTERS_WITH_OPTIONAL_VALUE, *at))
 			break;
 		if (letter_takes_value(*at))
 			return at[1] ? apply(options, *at, at + 1, diag) :
 				       apply_with_next(options, *at, word, diag);
-		err = apply(options, *at, "", diag);
+		status = apply(options, *at, "", diag);
 	}
-	return err;
+	return status;
 }
 
 int jit_record_options__parse(struct jit_record_options *options, int argc, char **argv,
@@ -247,29 +263,32 @@ int jit_record_options__parse(struct jit_record_options *options, int argc, char
 	*options = (struct jit_record_options){ .inject.output = "perf.data", .runtimes = ~0U };
 	while (i < argc && argv[i][0] == '-' && strcmp(argv[i], "--")) {
 		struct word word = { .at = &argv[i] };
-		int err = argv[i][1] == '-' ? parse_name(options, &word, diag) :
-					      parse_letters(options, &word, diag);
+		int status = argv[i][1] == '-' ? parse_name(options, &word, diag) :
+						 parse_letters(options, &word, diag);
 
-		for (int end = i + 1 + word.took_next; i < end && !err; i++)
-			err = word.is_ours ? 0 : jit_array__push(&options->for_perf, argv[i]);
-		if (err)
-			return err;
+		if (status != JIT_GO_ON)
+			return status;
+		for (int end = i + 1 + word.took_next; i < end; i++) {
+			if (!word.is_ours)
+				jit_words__add(&options->for_perf, argv[i]);
+		}
 	}
 	i += i < argc && !strcmp(argv[i], "--");
 	options->command = i < argc ? &argv[i] : NULL;
 	options->inject.input = options->inject.output;
 
-	if (options->help)
-		return 0;
+	if (options->for_perf.failed || options->search_dirs.failed)
+		return run_out_of_memory(diag);
 	if (!strcmp(options->inject.output, "-"))
-		return jit_diag__error(diag, -EINVAL, "the recording must go to a file");
+		return refuse(diag, "the recording must go to a file");
 	if (!options->command && !options->targets.count && !options->beyond_command)
-		return jit_diag__error(diag, -EINVAL, "name a command to run, or -p PID");
-	return 0;
+		return refuse(diag, "name a command to run, or -p PID");
+	return JIT_GO_ON;
 }
 
 void jit_record_options__free(struct jit_record_options *options)
 {
-	jit_array__free(&options->for_perf);
+	jit_array__free(&options->for_perf.list);
+	jit_array__free(&options->search_dirs.list);
 	jit_array__free(&options->targets);
 }

@@ -6,16 +6,16 @@
 #include <sys/types.h>
 
 #include "../../../jit.h"
-#include "../../base/array.h"
+#include "../args.h"
+#include "runtimes.h"
 
 struct jit_record_options {
-	JIT_ARRAY(const char *) for_perf;	/* passed on as they came */
+	struct jit_words for_perf;		/* passed on as they came */
 	char **command;				/* ends with NULL; NULL if there is none */
 	JIT_ARRAY(pid_t) targets;		/* from -p and -t */
 	struct jit_inject_opts inject;
+	struct jit_words search_dirs;
 	unsigned int runtimes;			/* a bit for each that may be switched on */
-	int verbosity;
-	bool help;
 	bool beyond_command;			/* -a, -C, -u or -G */
 
 	/* What the user chose, and so we don't. */
@@ -23,9 +23,13 @@ struct jit_record_options {
 	bool has_frame_pointers;		/* -g or --call-graph fp */
 };
 
-extern const char jit_record_usage[];
+static inline bool jit_record_options__may_switch(const struct jit_record_options *options,
+						  enum jit_runtime runtime)
+{
+	return options->runtimes & 1U << runtime;
+}
 
-/* Returns -EINVAL, and says why, for bad usage. Free @options in any case. */
+/* Returns JIT_GO_ON or an exit status. Free @options in any case. */
 int jit_record_options__parse(struct jit_record_options *options, int argc, char **argv,
 			      struct jit_diag *diag);
 void jit_record_options__free(struct jit_record_options *options);

@@ -11,17 +11,9 @@
 #include "command.h"
 #include "litter.h"
 #include "options.h"
+#include "perf-line.h"
 #include "rights.h"
 #include "run.h"
-#include "../spawn.h"
-
-#define EXIT_USAGE 2
-
-/* Each such sample copies 32 KB of stack, so there are fewer, and a larger buffer holds them. */
-#define DWARF_STACKS "dwarf,32768"
-#define DWARF_RATE "499"
-#define DWARF_BUFFER "2M"
-#define DWARF_BUFFER_BYTES (2 << 20)
 
 struct record {
 	struct jit_record_options options;
@@ -35,14 +27,8 @@ struct record {
 
 	struct jit_folder scratch;
 	char dumps[PATH_MAX];
-	char v8_log_option[PATH_MAX + sizeof("--logfile=/v8.log")];
 	JIT_ARRAY(struct jit_attachment) attachments;
 };
-
-static bool may_switch(const struct record *record, enum jit_runtime runtime)
-{
-	return record->options.runtimes & 1U << runtime;
-}
 
 static int report_no_agent(struct jit_diag *diag)
 {
@@ -68,7 +54,8 @@ static int prepare_target(struct record *record, pid_t id)
 	struct jit_target target;
 	int err = jit_target__read(&target, id, record->diag);
 
-	if (err || target.runtime == JIT_RUNTIME_UNKNOWN || !may_switch(record, target.runtime))
+	if (err || target.runtime == JIT_RUNTIME_UNKNOWN ||
+	    !jit_record_options__may_switch(&record->options, target.runtime))
 		return err;
 	if (target.runtime != JIT_RUNTIME_JAVA) {
 		record->dwarf |= jit_runtime__needs_dwarf(target.runtime);
@@ -115,8 +102,6 @@ static int make_scratch(struct record *record, char settings[PATH_MAX])
 	      make_subfolder(record, tmp, "dumps", geteuid() ? 0700 : 01733, record->dumps) ?:
 	      make_subfolder(record, tmp, "settings", 0755, settings);
 	close(parent);
-	snprintf(record->v8_log_option, sizeof(record->v8_log_option), "--logfile=%s/v8.log",
-		 record->dumps);
 	if (err)
 		jit_diag__error(record->diag, err, "cannot make a folder in %s: %s", tmp,
 				strerror(-err));
@@ -132,7 +117,7 @@ static int prepare_command(struct record *record, const char *program)
 		options->has_frame_pointers,
 	};
 
-	if (!record->agent && may_switch(record, JIT_RUNTIME_JAVA) &&
+	if (!record->agent && jit_record_options__may_switch(options, JIT_RUNTIME_JAVA) &&
 	    jit_runtime__by_file(jit_str(program)) == JIT_RUNTIME_JAVA)
 		return report_no_agent(record->diag);
 	if (!options->has_stacks) {
@@ -142,113 +127,16 @@ static int prepare_command(struct record *record, const char *program)
 	return make_scratch(record, settings) ?: jit_switches__apply(&switches, record->diag);
 }
 
-struct words {
-	JIT_ARRAY(const char *) list;
-	bool failed;
-};
-
-static void add(struct words *words, const char *word)
-{
-	words->failed |= jit_array__push(&words->list, word) != 0;
-}
-
-static void add_two(struct words *words, const char *first, const char *second)
-{
-	add(words, first);
-	add(words, second);
-}
-
-static void add_defaults(struct words *words, const struct record *record)
-{
-	const struct jit_record_options *options = &record->options;
-
-	if (!options->has_clock)
-		add_two(words, "-k", "mono");
-	if (!options->has_stacks)
-		add_two(words, "--call-graph", record->dwarf ? DWARF_STACKS : "fp");
-	if (!options->has_stacks && record->dwarf) {
-		if (!options->has_rate)
-			add_two(words, "-F", DWARF_RATE);
-		if (!options->has_buffer_size && jit_rights__lock_buffers(DWARF_BUFFER_BYTES))
-			add_two(words, "-m", DWARF_BUFFER);
-	}
-	/* When perf falls back to user space it still asks for kernel frames, which may be refused. */
-	if (!jit_rights__see_kernel())
-		add(words, "--user-callchains");
-	if (options->beyond_command)
-		return;
-	/* Each spares perf a wait at the end; the second also covers files seen only as callers. */
-	add(words, "--no-bpf-event");
-	if (!options->has_build_ids)
-		add(words, "--buildid-all");
-}
-
-/* `php -n` reads no settings file, ours included. */
-static bool is_bare_php(char *const *command)
-{
-	if (jit_runtime__by_file(jit_str(command[0])) != JIT_RUNTIME_PHP)
-		return false;
-	while (*++command) {
-		if (!strcmp(*command, "-n") || !strcmp(*command, "--no-php-ini"))
-			return true;
-	}
-	return false;
-}
-
-static void add_command(struct words *words, const struct record *record)
-{
-	char *const *command = record->options.command;
-
-	add(words, command[0]);
-	if (may_switch(record, JIT_RUNTIME_PHP) && is_bare_php(command))
-		add_two(words, "-d", JIT_PHP_SWITCH);
-	/* V8 prints its side log on standard output if it can't create the file. */
-	if (may_switch(record, JIT_RUNTIME_NODE) && access(".", W_OK) &&
-	    jit_runtime__by_file(jit_str(command[0])) == JIT_RUNTIME_NODE)
-		add_two(words, record->v8_log_option, "--no-logfile-per-isolate");
-	while (*++command)
-		add(words, *command);
-}
-
-static void note_words(struct words *words, struct jit_diag *diag)
-{
-	struct jit_buf line = { 0 };
-
-	jit_array__for_each(word, &words->list)
-		jit_buf__printf(&line, " %s", *word);
-	if (line.data && !line.failed)
-		jit_diag__note(diag, "running%s", (char *)line.data);
-	jit_buf__free(&line);
-}
-
 static int run_perf(struct record *record)
 {
-	const struct jit_record_options *options = &record->options;
-	char self[PATH_MAX], pid[sizeof("-2147483648")];
-	struct words words = { 0 };
-	int err = -ENOMEM;
-
-	if (!realpath("/proc/self/exe", self))
-		return jit_diag__errno(record->diag, "cannot resolve /proc/self/exe");
-	snprintf(pid, sizeof(pid), "%d", getpid());
-
-	add_two(&words, jit_perf_program(), "record");
-	add_defaults(&words, record);
-	for (uint32_t i = 0; i < options->for_perf.count; i++)
-		add(&words, options->for_perf.at[i]);
-	add_two(&words, "-o", options->inject.output);
-	if (options->command) {
-		add(&words, "--");
-		add_two(&words, self, "record");
-		add_two(&words, JIT_EXEC_OPTION, pid);
-		add_command(&words, record);
-	}
-	note_words(&words, record->diag);
-	add(&words, NULL);
-	if (!words.failed)
-		err = jit_session__run(&record->session, words.list.at, options->command,
+	struct jit_perf_line line;
+	int err = jit_perf_line__build(&line, &record->options, record->dwarf, record->dumps,
 				       record->diag);
-	jit_array__free(&words.list);
+
+	if (!err)
+		err = jit_session__run(&record->session, line.words.list.at,
+				       record->options.command, record->diag);
+	jit_perf_line__free(&line);
 	return err;
 }
 
@@ -269,27 +157,33 @@ static int check_recorded(const struct record *record)
 	return -ECHILD;
 }
 
+static void tell_how_to_retry(const struct record *record)
+{
+	struct jit_buf room = { 0 };
+	const char *path = record->options.inject.output, *word = jit_shell_word(&room, path);
+
+	jit_diag__warn(record->diag, "%s and the runtimes' logs are kept; %s -i %s -o %s", path,
+		       "to try again, run: perf jit inject", word, word);
+	jit_buf__free(&room);
+}
+
 static int name_code(struct record *record)
 {
 	struct jit_inject_opts opts = record->options.inject;
-	struct words places = { 0 };
-	int err = -ENOMEM;
+	struct jit_words *places = &record->options.search_dirs;
+	int err;
 
 	if (record->dumps[0])
-		add(&places, record->dumps);
+		jit_words__add(places, record->dumps);
 	jit_array__for_each(attachment, &record->attachments)
-		add(&places, attachment->dumps);
-	opts.search_dirs = places.list.at;
-	opts.nr_search_dirs = places.list.count;
-	if (!places.failed)
-		err = jit_inject(&opts, record->diag);
-	jit_array__free(&places.list);
+		jit_words__add(places, attachment->dumps);
+	opts.search_dirs = places->list.at;
+	opts.nr_search_dirs = places->list.count;
+	err = places->failed ? -ENOMEM : jit_inject(&opts, record->diag);
 
 	record->keep_logs = jit_diag__conclude(record->diag, err);
 	if (err)
-		jit_diag__warn(record->diag, "%s and the runtimes' logs are kept; %s -i %s -o %s",
-			       opts.input, "to try again, run: perf jit inject", opts.input,
-			       opts.output);
+		tell_how_to_retry(record);
 	return err;
 }
 
@@ -354,20 +248,13 @@ int jit_cmd__record(int argc, char **argv)
 {
 	struct jit_diag diag = { .out = stderr };
 	struct record record = { .diag = &diag };
-	int err, status = EXIT_SUCCESS;
+	int status;
 
 	if (argc > 3 && !strcmp(argv[1], JIT_EXEC_OPTION))
 		return jit_session__exec(argv[2], argv + 3, &diag);
 
-	err = jit_diag__conclude(&diag, jit_record_options__parse(&record.options, argc, argv, &diag));
-	diag.verbosity = record.options.verbosity;
-	if (err == -EINVAL)
-		jit_diag__say(&diag, "see perf jit record -h");
-	if (err)
-		status = err == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
-	else if (record.options.help)
-		fputs(jit_record_usage, stdout);
-	else
+	status = jit_record_options__parse(&record.options, argc, argv, &diag);
+	if (status == JIT_GO_ON)
 		status = run(&record);
 	jit_record_options__free(&record.options);
 	return status;
