@@ -88,6 +88,19 @@ lists_maps() {
 		"['first one', None, 'esc\\x1b[0m']"
 }
 
+flags_no_code() {
+	local file
+	samples
+	: >empty.map
+	printf '\n\n' >blank.map
+	head -c 40 good.dump >header.dump
+	for file in empty.map blank.map header.dump; do
+		"$PERF_JIT" dump "$file"
+		expect_status 3 "$PERF_JIT" dump --strict "$file" 2>errors.txt
+		expect_match errors.txt "warning: $file describes no code"
+	done
+}
+
 refuses() {
 	local file
 	echo 'plain text' >text
@@ -134,6 +147,7 @@ check "dump --json gives an object a line" lists_json
 check "dump flags each fault once, and lets no control character through" flags_faults
 check "dump reads a file that is cut off anywhere" any_prefix
 check "dump lists a map" lists_maps
+check "dump flags a map or a dump that holds no code" flags_no_code
 check "dump refuses what it cannot read or write" refuses
 check "dump finds no fault in libjitdump's files" own_dumps_are_clean
 check "dump counts Julia's records" public jit-simple-julia.dump 'lines=8 load=13 '

@@ -111,7 +111,8 @@ static int check_load(struct jit_checker *checker, const struct jit_wire_record 
 	else if (!jit_is_clean_text(load->name))
 		flag(checker, load, "the name has control characters, or is not UTF-8");
 	if (after)
-		flag(checker, load, "the record is %zu bytes longer than its name and code", after);
+		flag(checker, load, "the record is %zu byte%s longer than its name and code",
+		     after, jit_plural(after));
 	if (jit_table__get(&checker->code_by_index, load->index) != JIT_NONE)
 		flag(checker, load, "code index %" PRIu64 " has been used before", load->index);
 	meet_table(checker, &checker->lines_by_addr, load);

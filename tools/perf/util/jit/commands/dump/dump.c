@@ -47,7 +47,7 @@ static void check_tail(struct jit_listing *out, const struct jit_wire *wire)
 
 	if (rest && wire->header.signature != JIT_WIRE_SIGNED_LIBJITDUMP)
 		jit_listing__flag(out, "byte", wire->offset, "the dump ends with %" PRIu64
-				  " zero bytes", rest);
+				  " zero byte%s", rest, jit_plural(rest));
 }
 
 static int list_dump(struct jit_listing *out, const struct jit_file *file)
@@ -131,6 +131,9 @@ static int list(struct jit_listing *out)
 		err = list_dump(out, &file);
 	if (file.shrank)
 		jit_diag__warn(&out->diag, "%s was truncated while it was read", out->path);
+	/* Where there is a fault, that is the thing to mend first. */
+	if (!err && !out->diag.warnings && !jit_listing__count(out, "load"))
+		jit_diag__warn(&out->diag, "%s describes no code", out->path);
 	jit_file__close(&file);
 	out->summary &= !err;
 	write_err = jit_listing__finish(out);

@@ -29,15 +29,20 @@ static void flush(struct jit_listing *out)
 	out->line.size = 0;
 }
 
-static void count(struct jit_listing *out, const char *type)
+/* The place of @type among the counts, or the first free one. */
+static size_t find_count(const struct jit_listing *out, const char *type)
 {
 	size_t i = 0;
 
 	while (i < JIT_LISTING_MAX_TYPES - 1 && out->counts[i].type &&
 	       strcmp(out->counts[i].type, type) != 0)
 		i++;
-	out->counts[i].type = type;
-	out->counts[i].count++;
+	return i;
+}
+
+uint64_t jit_listing__count(const struct jit_listing *out, const char *type)
+{
+	return out->counts[find_count(out, type)].count;
 }
 
 static void put_type(struct jit_listing *out, const char *type)
@@ -48,7 +53,10 @@ static void put_type(struct jit_listing *out, const char *type)
 
 void jit_listing__begin(struct jit_listing *out, const char *type)
 {
-	count(out, type);
+	size_t i = find_count(out, type);
+
+	out->counts[i].type = type;
+	out->counts[i].count++;
 	put_type(out, type);
 }
 

@@ -39,6 +39,9 @@ void jit_listing__begin_item(struct jit_listing *out, const char *type);
 void jit_listing__end_item(struct jit_listing *out);
 void jit_listing__end_list(struct jit_listing *out);
 
+/* How many records of @type there have been. */
+uint64_t jit_listing__count(const struct jit_listing *out, const char *type);
+
 /* Warns of a fault at byte or line (the @unit) number @place. */
 void jit_listing__flag(struct jit_listing *out, const char *unit, uint64_t place,
 		       const char *format, ...) JIT_PRINTF(4, 5);
