@@ -5,17 +5,16 @@
 
 #include "../base/array.h"
 #include "../base/buf.h"
+#include "../base/table.h"
 
 struct jit_interned {
-	size_t offset;
-	uint32_t size, hash;
+	size_t offset, size;
 };
 
 struct jit_intern {
 	JIT_ARRAY(struct jit_interned) entries;
 	struct jit_buf bytes;
-	uint32_t *slots;	/* an entry's number plus one, or 0 */
-	size_t slot_count;
+	struct jit_table by_hash;
 };
 
 /* Sets @id to the number of @text. Returns 1 if it is new, 0 if it is not, or -ENOMEM. */

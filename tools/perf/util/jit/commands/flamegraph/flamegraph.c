@@ -72,7 +72,7 @@ static int parse(struct options *options, int argc, char **argv, struct jit_diag
 	if (!options->folded && is_named_like_picture(options->output))
 		return jit_args__refuse(diag, argv[0], "%s would hold an HTML page; %s",
 					options->output,
-					"name it .html, or pipe --folded to flamegraph.pl for an SVG");
+					"name it .html, or pipe --folded to flamegraph.pl");
 	return JIT_GO_ON;
 }
 
@@ -112,9 +112,11 @@ static const struct jit_flame_event *choose_event(const struct jit_flame_tree *t
 		jit_diag__error(diag, -ENODATA, "%s has no samples%s%s", options->source.path,
 				options->event ? " of " : "", options->event ?: "");
 	jit_array__for_each(event, &tree->events) {
+		uint64_t samples = event_samples(tree, event);
+
 		if (!best || (!options->event && event != best))
-			jit_diag__say(diag, "-e %s draws the %" PRIu64 " samples of that event",
-				      event_name(tree, event), event_samples(tree, event));
+			jit_diag__say(diag, "-e %s draws the %" PRIu64 " sample%s of that event",
+				      event_name(tree, event), samples, jit_plural(samples));
 	}
 	return best;
 }
@@ -134,11 +136,20 @@ static FILE *open_output(const char *path, struct jit_draft *draft)
 	return fdopen(dup(draft->fd), "w");
 }
 
+/* A recording that is a folder may be named with a slash at its end. */
+static const char *default_title(const char *path)
+{
+	struct jit_str name = jit_path__name(jit_str(path));
+
+	return name.size ? name.data : path;
+}
+
 static int write_graph(const struct jit_flame_tree *tree, const struct jit_flame_event *event,
 		       const struct options *options, struct jit_diag *diag)
 {
-	const char *title = options->title ?: jit_path__name(jit_str(options->source.path)).data;
+	const char *title = options->title ?: default_title(options->source.path);
 	bool is_stdout = !strcmp(options->output, "-"), failed = true;
+	uint64_t samples = event_samples(tree, event);
 	struct jit_draft draft = { .fd = -1 };
 	FILE *out = open_output(options->output, &draft);
 	int err = 0;
@@ -156,8 +167,8 @@ static int write_graph(const struct jit_flame_tree *tree, const struct jit_flame
 				      is_stdout ? "to standard output" : options->output);
 	jit_draft__close(&draft);
 	if (!err && !is_stdout)
-		jit_diag__say(diag, "wrote %s: %" PRIu64 " samples of %s", options->output,
-			      event_samples(tree, event), event_name(tree, event));
+		jit_diag__say(diag, "wrote %s: %" PRIu64 " sample%s of %s", options->output,
+			      samples, jit_plural(samples), event_name(tree, event));
 	return err;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "frames.h"
 
+#include "../../base/file.h"
 #include "../frame-names.h"
 
 #define MAX_INLINE_DEPTH 256
@@ -114,14 +115,14 @@ static enum jit_flame_kind find_origin(const struct jit_script_frame *frame)
 /* Native code without a symbol goes by its file. */
 static void name_unknown(struct jit_buf *out, struct jit_str file, enum jit_flame_kind origin)
 {
-	const char *slash = memrchr(file.data, '/', file.size);
+	struct jit_str name = jit_path__name(file);
 
 	if (origin == JIT_FLAME_KERNEL)
 		jit_buf__printf(out, "[kernel]");
 	else if (origin != JIT_FLAME_NATIVE)
 		jit_buf__printf(out, "[unknown]");
-	else if (slash)
-		jit_buf__printf(out, "[%.*s]", (int)(file.data + file.size - slash - 1), slash + 1);
+	else if (name.size < file.size)
+		jit_buf__printf(out, "[%.*s]", (int)name.size, name.data);
 	else
 		jit_buf__bytes(out, file.data, file.size);
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "frames.h"
+#include "../args.h"
 #include "../spawn.h"
 
 /* A name may hold line breaks, but text that makes no sense after this many lines never will. */
@@ -162,13 +163,18 @@ static void list_build_ids(const struct jit_flame_source *source, struct jit_buf
 
 static void explain_gaps(const struct reader *reader, const char *path, struct jit_diag *diag)
 {
+	struct jit_buf room = { 0 };
+
 	if (reader->not_understood)
-		jit_diag__warn(diag, "%s: %" PRIu64 " parts of perf script's output %s", path,
-			       reader->not_understood, "were not understood and are left out");
+		jit_diag__warn(diag, "%s: left out %" PRIu64 " part%s of perf script's output %s",
+			       path, reader->not_understood, jit_plural(reader->not_understood),
+			       "as not understood");
 	if (reader->unnamed * 100 > reader->samples)
-		jit_diag__warn(diag, "%" PRIu64 " of %" PRIu64 " samples are in %s -i %s' says why",
-			       reader->unnamed, reader->samples,
-			       "JIT code that has no name; 'perf jit check", path);
+		jit_diag__warn(diag, "%" PRIu64 " of %" PRIu64 " sample%s %s -i %s' says why",
+			       reader->unnamed, reader->samples, jit_plural(reader->samples),
+			       "fell in JIT code that has no name; 'perf jit check",
+			       strcmp(path, "-") ? jit_shell_word(&room, path) : "FILE");
+	jit_buf__free(&room);
 }
 
 int jit_flame_tree__read(struct jit_flame_tree *tree, const struct jit_flame_source *source,

@@ -33,26 +33,34 @@ static int count_leaf(struct jit_flame_tree *tree, uint32_t node, enum jit_flame
 	return jit_array__push(&tree->events, added);
 }
 
+/* Adds the child if it is new. Returns JIT_NONE if memory ran out. */
+static uint32_t find_child(struct jit_flame_tree *tree, uint32_t parent, uint32_t name)
+{
+	const struct jit_flame_node added = {
+		.name = name, .parent = parent, .first_child = JIT_NONE, .next = JIT_NONE,
+	};
+	uint64_t edge = (uint64_t)parent << 32 | name;
+	uint32_t child = jit_table__get(&tree->edges, edge);
+
+	if (child != JIT_NONE)
+		return child;
+	child = tree->nodes.count;
+	if (jit_array__push(&tree->nodes, added) || jit_table__set(&tree->edges, edge, child))
+		return JIT_NONE;
+	return child;
+}
+
 int jit_flame_tree__add(struct jit_flame_tree *tree, const struct jit_flame_frame *frames,
 			size_t count)
 {
 	uint32_t node = JIT_NONE;
 
-	if (!jit_array__reserve(&tree->nodes, count))
-		return -ENOMEM;
 	while (count--) {
-		const uint32_t edge[] = { node, frames[count].name };
-		const struct jit_str key = { (const char *)edge, sizeof(edge) };
-		int added = jit_intern__add(&tree->edges, key, &node);
+		uint32_t parent = node;
 
-		if (added < 0)
-			return added;
-		if (added)
-			tree->nodes.at[tree->nodes.count++] = (struct jit_flame_node){
-				.parent = edge[0], .name = edge[1],
-				.first_child = JIT_NONE, .next = JIT_NONE,
-			};
-		if (edge[0] == JIT_NONE && count_leaf(tree, node, frames[0].kind))
+		node = find_child(tree, parent, frames[count].name);
+		if (node == JIT_NONE ||
+		    (parent == JIT_NONE && count_leaf(tree, node, frames[0].kind)))
 			return -ENOMEM;
 		tree->nodes.at[node].samples[frames[count].kind]++;
 		tree->nodes.at[node].self += !count;
@@ -131,7 +139,7 @@ uint64_t jit_flame_node__total(const struct jit_flame_node *node)
 void jit_flame_tree__free(struct jit_flame_tree *tree)
 {
 	jit_intern__free(&tree->names);
-	jit_intern__free(&tree->edges);
+	jit_table__free(&tree->edges);
 	jit_array__free(&tree->nodes);
 	jit_array__free(&tree->events);
 }

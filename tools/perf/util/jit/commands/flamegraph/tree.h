@@ -36,7 +36,8 @@ struct jit_flame_event {
 
 /* All zeros is an empty tree. The nodes without a parent are events; their children are threads. */
 struct jit_flame_tree {
-	struct jit_intern names, edges;
+	struct jit_intern names;
+	struct jit_table edges;		/* nodes by parent and name */
 	JIT_ARRAY(struct jit_flame_node) nodes;
 	JIT_ARRAY(struct jit_flame_event) events;
 };
