@@ -10,6 +10,11 @@ record_java() {
 	jit_record "$@" -- "${SPIN_JAVA[@]}"
 }
 
+record_awk() {
+	need_recording
+	record -- awk 'BEGIN { for (i = 0; i < 1000000; i++); }'
+}
+
 everything() {
 	"$PERF" script -F ip,sym,dso --no-inline
 	"$PERF" report --stdio -g none --no-children --no-inline --dsos "$images" --sort sym,srcline |
@@ -67,17 +72,36 @@ holds_what_perf_packs() {
 }
 
 failures() {
-	need_recording
+	need "$PERF"
 	expect_status 1 "$PERF_JIT" archive 2>out
 	expect_match out 'cannot read perf.data'
 	echo 'not a recording' >perf.data
 	expect_status 1 "$PERF_JIT" archive
-	record -- awk 'BEGIN { for (i = 0; i < 1000000; i++); }'
+	record_awk
 	cp perf.data copy
 	expect_status 1 "$PERF_JIT" archive -o perf.data
 	cmp perf.data copy
 	expect_status 1 "$PERF_JIT" archive -o missing/a.tar
 	expect_folder copy out perf.data perf.data.old
+}
+
+to_standard_output() {
+	record_awk
+	"$PERF_JIT" archive -o "$HOME/file.tar"
+	"$PERF_JIT" archive -o - | tar tf - >"$HOME/members"
+	expect_match "$HOME/members" 'awk/[0-9a-f]+/elf$'
+	tar tf "$HOME/file.tar" | diff - "$HOME/members"
+	expect_folder perf.data
+}
+
+hung_up() {
+	record_awk
+	mkdir "$HOME/bin"
+	# shellcheck disable=SC2016 # for the mock to expand
+	printf '#!/bin/sh\nkill -HUP $PPID\nexec sleep 100\n' >"$HOME/bin/tar"
+	chmod +x "$HOME/bin/tar"
+	PATH=$HOME/bin:$PATH expect_status 1 env --default-signal=HUP "$PERF_JIT" archive
+	expect_folder perf.data
 }
 
 # Serves the folder "served", and fetches each image in "images" into the cache.
@@ -136,6 +160,8 @@ check "a Python profile, whose images hold only callers, is too" python_travels
 check "it holds what perf archive would and the callers, even from an empty cache" \
 	holds_what_perf_packs
 check "failures are reported, and harm nothing" failures
+check "-o - writes to standard output" to_standard_output
+check "a hangup leaves nothing behind" hung_up
 check "debuginfod serves the images" debuginfod_serves
 check "hotspot's parser shows the names" hotspot_parser
 check "samply shows the names" samply_import

@@ -7,7 +7,8 @@ source "$(dirname "$0")/lib/recording.sh"
 
 # names REGEX COMMAND...
 names() {
-	TMPDIR=$HOME jit_record -- "${@:2}" >"$HOME/out"
+	TMPDIR=$HOME jit_record -- "${@:2}" >"$HOME/out" 2>"$HOME/said"
+	expect_no_match "$HOME/said" 'logged no functions'
 	expect_match "$HOME/out" '^ready'
 	expect_stacks "$1"
 	expect_folder perf.data perf.data.jit
@@ -74,9 +75,28 @@ bare_php_names() {
 	names '^;[^;]*leaf' php -n -d zend_extension=opcache "${PHP_JIT[@]}" "$SPIN/spin.php"
 }
 
+# silent REGEX COMMAND...: one warning, however many processes there are.
+silent() {
+	need "$2"
+	need_recording
+	jit_record -- sh -c '"$@"; "$@"' sh "${@:2}" 2>said
+	expect_equal warnings "$(grep -cE "warning: .* logged no functions.*$1" said)" 1
+	jit_record --jit-runtimes none -- "${@:2}" 2>said
+	expect_no_match said 'logged no functions'
+}
+
+php_with_jit_off() {
+	need_php
+	silent 'opcache\.jit=' php "${PHP_JIT[@]}" -d opcache.jit=off -r ';'
+}
+
 check "Python" python_stacks
 check ".NET" dotnet_stacks
 check "Julia" julia_stacks
 check "Erlang" erlang_stacks
 check "PHP, with the user's settings" php_names
 check "PHP, reading no settings" bare_php_names
+# With -E, a Python of any version is as silent as one before 3.12.
+check "a Python that logs nothing gets a hint" silent 'Python 3\.12' python3 -E -c pass
+check "so does a PHP without opcache" silent 'opcache\.jit=' php -n -r ';'
+check "and one whose JIT is off" php_with_jit_off

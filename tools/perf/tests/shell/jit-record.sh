@@ -16,6 +16,8 @@ statuses() {
 	expect_status 127 jit_record -- no-such-program
 	expect_status 126 jit_record -- "$HOME/earlier"
 	expect_status 1 jit_record --no-such-option -- true
+	expect_status 1 jit_record -q -o missing/perf.data -- true 2>said
+	expect_match said 'without -q it says why'
 	expect_status 1 jit_record -p 4194304
 	PERF=no-such-perf expect_status 1 jit_record -- true
 	cmp perf.data "$HOME/earlier"

@@ -42,6 +42,7 @@ bad_usage() {
 	refused 'unexpected argument \\x1b' dump one $'\x1b'
 	refused 'unexpected argument two' archive one two
 	refused 'unexpected argument two' archive two -i one
+	refused '-o must name a file' archive -o folder/
 	refused 'name a dump or a map' dump -v
 	refused '--annotate goes with --folded' flamegraph --annotate
 	refused 'x.svg would hold an HTML page' flamegraph -o x.svg

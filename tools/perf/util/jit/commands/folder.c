@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -12,7 +11,6 @@
 #include <unistd.h>
 
 #define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
-#define MAX_DEPTH 16
 
 int jit_folder__create(struct jit_folder *folder, int parent, mode_t mode)
 {
@@ -33,6 +31,24 @@ int jit_folder__create(struct jit_folder *folder, int parent, mode_t mode)
 	return err;
 }
 
+int jit_folder__create_in(struct jit_folder *folder, const char *place, mode_t mode,
+			  char path[PATH_MAX], struct jit_diag *diag)
+{
+	char whole[PATH_MAX];
+	int parent = realpath(place, whole) ? open(whole, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+	int err = parent < 0 ? -errno : jit_folder__create(folder, parent, mode);
+
+	if (parent >= 0)
+		close(parent);
+	if (!err && !jit_path(path, "%s/%s", whole, folder->name)) {
+		jit_folder__remove(folder);
+		err = -ENAMETOOLONG;
+	}
+	if (err)
+		jit_diag__error(diag, err, "cannot make a folder in %s: %s", place, strerror(-err));
+	return err;
+}
+
 void jit_folder__keep(struct jit_folder *folder)
 {
 	if (!folder->name[0])
@@ -42,33 +58,11 @@ void jit_folder__keep(struct jit_folder *folder)
 	folder->name[0] = '\0';
 }
 
-static void remove_content(int parent, const char *name, unsigned int depth)
-{
-	int fd = openat(parent, name, OPEN_FOLDER);
-	DIR *entries = fd < 0 ? NULL : fdopendir(fd);
-	const struct dirent *entry;
-
-	if (!entries) {
-		if (fd >= 0)
-			close(fd);
-		return;
-	}
-	while ((entry = readdir(entries))) {
-		if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
-			continue;
-		if (unlinkat(fd, entry->d_name, 0) && depth < MAX_DEPTH) {
-			remove_content(fd, entry->d_name, depth + 1);
-			unlinkat(fd, entry->d_name, AT_REMOVEDIR);
-		}
-	}
-	closedir(entries);
-}
-
 void jit_folder__remove(struct jit_folder *folder)
 {
-	if (!folder->name[0])
-		return;
-	remove_content(folder->fd, ".", 0);
-	unlinkat(folder->parent, folder->name, AT_REMOVEDIR);
+	char path[PATH_MAX];
+
+	if (folder->name[0] && jit_path(path, "/proc/self/fd/%d/%s", folder->parent, folder->name))
+		jit_remove_tree(path);
 	jit_folder__keep(folder);
 }

@@ -3,7 +3,8 @@
 #ifndef JIT_COMMANDS_FOLDER_H
 #define JIT_COMMANDS_FOLDER_H
 
-#include <sys/types.h>
+#include "../base/diag.h"
+#include "../base/file.h"
 
 /* perf takes any path that starts with /tmp/perf- for a perf map. */
 #define JIT_FOLDER_TEMPLATE "perfjit.XXXXXX"
@@ -15,6 +16,10 @@ struct jit_folder {
 
 /* Makes a folder with a new name in @parent, a descriptor that stays the caller's. */
 int jit_folder__create(struct jit_folder *folder, int parent, mode_t mode);
+
+/* The same in the folder @place. Gives the new one's absolute @path, and reports a failure. */
+int jit_folder__create_in(struct jit_folder *folder, const char *place, mode_t mode,
+			  char path[PATH_MAX], struct jit_diag *diag);
 
 /* Lets go of the folder and leaves it where it is. */
 void jit_folder__keep(struct jit_folder *folder);

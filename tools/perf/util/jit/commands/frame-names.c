@@ -33,12 +33,20 @@ bool jit_path__is_image(struct jit_str path)
 	return matches_any(jit_path__name(path), image, JIT_COUNT(image));
 }
 
-bool jit_path__holds_jit_code(struct jit_str path)
+bool jit_path__is_any_image(struct jit_str path)
 {
-	static const char *const files[] = { "jitted-[0-9]*.so", "perf-[0-9]*.map" };
-	static const char *const memory[] = { "//anon*", "/memfd:*", "/dev/zero*", "\\[JIT\\]*" };
+	static const char *const single[] = { "jitted-[0-9]*.so" };
 
 	return jit_path__is_image(path) ||
+	       matches_any(jit_path__name(path), single, JIT_COUNT(single));
+}
+
+bool jit_path__holds_jit_code(struct jit_str path)
+{
+	static const char *const files[] = { "perf-[0-9]*.map" };
+	static const char *const memory[] = { "//anon*", "/memfd:*", "/dev/zero*", "\\[JIT\\]*" };
+
+	return jit_path__is_any_image(path) ||
 	       matches_any(jit_path__name(path), files, JIT_COUNT(files)) ||
 	       matches_any(path, memory, JIT_COUNT(memory));
 }

@@ -8,6 +8,9 @@
 /* Whether what perf calls @path holds a JIT's code: an image, a perf map or bare memory. */
 bool jit_path__holds_jit_code(struct jit_str path);
 
+/* Whether @path is named as any image is: ours, or one for a single function. */
+bool jit_path__is_any_image(struct jit_str path);
+
 /* Whether @path is named as the images of `perf jit inject` are. */
 bool jit_path__is_image(struct jit_str path);
 

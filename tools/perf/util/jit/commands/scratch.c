@@ -35,25 +35,20 @@ static int start_remover(struct jit_scratch *scratch, struct jit_folder *folder)
 
 int jit_scratch__create(struct jit_scratch *scratch, struct jit_diag *diag)
 {
-	const char *chosen = getenv("TMPDIR"), *place = chosen && *chosen ? chosen : "/tmp";
-	int parent = open(place, O_PATH | O_DIRECTORY | O_CLOEXEC), err;
 	struct jit_folder folder = { 0 };
 	sigset_t earlier;
+	int err;
 
 	/* The remover keeps this mask, so Ctrl-C does not reach it. */
 	jit_signals__hold(&earlier);
-	err = parent < 0 ? -errno : jit_folder__create(&folder, parent, 0700);
-	if (!err && (!jit_path(scratch->path, "%s/%s", place, folder.name) ||
-		     start_remover(scratch, &folder))) {
-		err = -errno;
+	err = jit_folder__create_in(&folder, jit_temp_folder(), 0700, scratch->path, diag);
+	if (!err && start_remover(scratch, &folder)) {
+		err = jit_diag__errno(diag, "cannot start a process to remove %s", scratch->path);
 		jit_folder__remove(&folder);
 	}
 	jit_signals__release(&earlier);
 	jit_folder__keep(&folder);
-	if (parent >= 0)
-		close(parent);
-	return err ? jit_diag__error(diag, err, "cannot make a folder in %s: %s", place,
-				     strerror(-err)) : 0;
+	return err;
 }
 
 void jit_scratch__remove(struct jit_scratch *scratch)

@@ -5,16 +5,14 @@
  */
 #include "second-pass.h"
 
-#include <ftw.h>
 #include <limits.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "../base/array.h"
-
-static const int stop_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+#include "../base/file.h"
+#include "spawn.h"
 
 struct passes {
 	struct jit_inject_opts opts;	/* of the first pass */
@@ -27,7 +25,7 @@ struct passes {
 	char folder[PATH_MAX];		/* holds the next two */
 	char middle[PATH_MAX + 16], result[PATH_MAX + 16];
 
-	sigset_t watched, old_mask;
+	sigset_t stops, watched, old_mask;	/* @watched is @stops and SIGCHLD */
 	int stopped_by;
 };
 
@@ -47,7 +45,7 @@ static int inspect_output(struct passes *passes)
 
 static int make_folder(struct passes *passes)
 {
-	const char *start = passes->stream ? getenv("TMPDIR") ?: "/tmp" : passes->output;
+	const char *start = passes->stream ? jit_temp_folder() : passes->output;
 	int size = snprintf(passes->folder, sizeof(passes->folder), "%s%s.XXXXXX", start,
 			    passes->stream ? "/perf-jit" : "");
 
@@ -57,12 +55,6 @@ static int make_folder(struct passes *passes)
 	snprintf(passes->middle, sizeof(passes->middle), "%s/jit.data", passes->folder);
 	snprintf(passes->result, sizeof(passes->result), "%s/out.data", passes->folder);
 	return 0;
-}
-
-static int remove_entry(const char *path, const struct stat *st, int kind, struct FTW *walk)
-{
-	(void)st, (void)kind, (void)walk;
-	return remove(path);
 }
 
 /* The status of a child that has reported its own failure. */
@@ -122,18 +114,6 @@ static int await(struct passes *passes, pid_t child, int *status)
 	return ended < 0 ? -1 : 0;
 }
 
-static bool stop_is_pending(const struct passes *passes)
-{
-	sigset_t pending;
-
-	sigpending(&pending);
-	for (size_t i = 0; i < JIT_COUNT(stop_signals); i++)
-		if (sigismember(&pending, stop_signals[i]) &&
-		    sigismember(&passes->watched, stop_signals[i]))
-			return true;
-	return false;
-}
-
 static int run_pass(struct passes *passes, const char *name, int (*pass)(struct passes *))
 {
 	pid_t child;
@@ -150,7 +130,8 @@ static int run_pass(struct passes *passes, const char *name, int (*pass)(struct 
 	if (child < 0 || await(passes, child, &status))
 		return jit_diag__errno(passes->diag, "cannot run %s", name);
 
-	if (passes->stopped_by || stop_is_pending(passes))
+	passes->stopped_by = passes->stopped_by ?: jit_signals__take(&passes->stops, NULL);
+	if (passes->stopped_by)
 		return -EINTR;
 	if (WIFSIGNALED(status))
 		return jit_diag__error(passes->diag, -ECHILD, "%s ended: %s", name,
@@ -176,20 +157,15 @@ static int run_passes(struct passes *passes)
 		err = run_pass(passes, "perf inject", run_perf);
 	if (!err && !passes->stream && rename(passes->result, passes->output))
 		err = jit_diag__errno(passes->diag, "cannot write %s", passes->output);
-	nftw(passes->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	jit_remove_tree(passes->folder);
 	return err;
 }
 
 static void hold_signals(struct passes *passes)
 {
-	sigemptyset(&passes->watched);
+	jit_signals__stops(&passes->stops);
+	passes->watched = passes->stops;
 	sigaddset(&passes->watched, SIGCHLD);
-	for (size_t i = 0; i < JIT_COUNT(stop_signals); i++) {
-		struct sigaction action;
-
-		if (!sigaction(stop_signals[i], NULL, &action) && action.sa_handler != SIG_IGN)
-			sigaddset(&passes->watched, stop_signals[i]);
-	}
 	/* If our parent left it ignored, the children would vanish without a status. */
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &passes->watched, &passes->old_mask);

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -98,6 +97,13 @@ int jit_child__start(struct jit_child *child, const char *const *argv, unsigned 
 	return jit_diag__error(diag, err, "cannot run %s: %s", argv[0], strerror(-err));
 }
 
+bool jit_child__has_ended(const struct jit_child *child)
+{
+	siginfo_t info = { 0 };
+
+	return waitid(P_PID, child->pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
+}
+
 int jit_child__wait(struct jit_child *child)
 {
 	pid_t pid = child->pid;
@@ -155,4 +161,24 @@ int jit_run(const char *const *argv, unsigned int flags, struct jit_buf *output,
 		return jit_child__finish(&child, diag);
 	jit_child__stop(&child);
 	return err;
+}
+
+void jit_signals__stops(sigset_t *set)
+{
+	static const int stops[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+	struct sigaction action;
+
+	sigemptyset(set);
+	for (size_t i = 0; i < JIT_COUNT(stops); i++) {
+		if (!sigaction(stops[i], NULL, &action) && action.sa_handler != SIG_IGN)
+			sigaddset(set, stops[i]);
+	}
+}
+
+int jit_signals__take(const sigset_t *set, siginfo_t *info)
+{
+	const struct timespec no_wait = { 0 };
+	int number = sigtimedwait(set, info, &no_wait);
+
+	return number > 0 ? number : 0;
 }

@@ -3,6 +3,7 @@
 #ifndef JIT_COMMANDS_SPAWN_H
 #define JIT_COMMANDS_SPAWN_H
 
+#include <signal.h>
 #include <sys/types.h>
 
 #include "../base/diag.h"
@@ -28,6 +29,9 @@ const char *jit_perf_program(void);
 int jit_child__start(struct jit_child *child, const char *const *argv, unsigned int flags,
 		     struct jit_diag *diag);
 
+/* Whether it has ended. It has yet to be waited for. */
+bool jit_child__has_ended(const struct jit_child *child);
+
 /* Closes the pipes and waits. Returns the exit status, or 128 plus the signal that ended it. */
 int jit_child__wait(struct jit_child *child);
 
@@ -43,5 +47,11 @@ void jit_child__stop(struct jit_child *child);
  */
 int jit_run(const char *const *argv, unsigned int flags, struct jit_buf *output,
 	    struct jit_diag *diag);
+
+/* Fills @set with the signals that ask us to stop, less those that we were told to ignore. */
+void jit_signals__stops(sigset_t *set);
+
+/* Takes a pending signal of the blocked ones in @set. Returns it, or 0. @info may be NULL. */
+int jit_signals__take(const sigset_t *set, siginfo_t *info);
 
 #endif /* JIT_COMMANDS_SPAWN_H */

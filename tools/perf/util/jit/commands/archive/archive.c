@@ -2,11 +2,8 @@
 /* perf jit archive: pack a recording's part of the build-id cache, in perf archive's format. */
 #include "archive.h"
 
-#include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "../../outputs/cache.h"
@@ -23,7 +20,8 @@ static const char usage[] =
 	"Packs the images, programs and libraries that a recording's samples and stacks are in.\n"
 	"\n"
 	"  -i, --input FILE    the recording (perf.data)\n"
-	"  -o, --output FILE   the archive (INPUT.tar.bz2); its ending picks the compression\n"
+	"  -o, --output FILE   the archive (INPUT.tar.bz2); its ending picks the compression;\n"
+	"                      - writes a plain tar file to standard output\n"
 	"  -f, --force         read the recording whoever owns it\n"
 	"  -q, --quiet         print only warnings and errors\n"
 	"  -v, --verbose       list what is packed\n"
@@ -37,6 +35,11 @@ struct archive {
 	struct jit_buf members;		/* names in the cache, each with a NUL */
 	unsigned int packed;
 };
+
+static bool is_to_stdout(const struct archive *archive)
+{
+	return archive->output && !strcmp(archive->output, "-");
+}
 
 static int find_cache(struct archive *archive)
 {
@@ -112,15 +115,14 @@ static int watch_tar(struct jit_child *tar, const char *path, const sigset_t *he
 		     struct jit_diag *diag)
 {
 	const struct timespec interval = { .tv_nsec = POLL_NS };
-	siginfo_t ended = { 0 };
 	struct stat file;
 
-	while (!waitid(P_PID, tar->pid, &ended, WEXITED | WNOHANG | WNOWAIT) && !ended.si_pid) {
+	while (!jit_child__has_ended(tar)) {
 		if (sigtimedwait(held, NULL, &interval) > 0) {
 			jit_child__stop(tar);
 			return -EINTR;
 		}
-		if (!stat(path, &file))
+		if (strcmp(path, "-") != 0 && !stat(path, &file))
 			jit_diag__progress(diag, "kilobytes packed", file.st_size / 1024, 0);
 	}
 	return jit_child__finish(tar, diag);
@@ -149,23 +151,17 @@ static int run_tar(struct archive *archive, const char *path, const sigset_t *he
 /* The archive is made in a folder beside its place, under its own name, whose ending tar reads. */
 static int write_archive(struct archive *archive, const sigset_t *held)
 {
-	const char *output = archive->output, *slash = strrchr(output, '/');
-	int size = slash ? (int)(slash + 1 - output) : 0;
+	const char *output = archive->output;
+	char place[PATH_MAX], inside[PATH_MAX], path[PATH_MAX];
 	struct jit_folder folder = { 0 };
-	char path[PATH_MAX];
-	int parent, err;
+	int err;
 
-	snprintf(path, sizeof(path), "%.*s.", size, output);
-	parent = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	err = parent < 0 ? -errno : jit_folder__create(&folder, parent, 0700);
-	if (parent >= 0)
-		close(parent);
-	if (err)
-		return jit_diag__error(&archive->diag, err, "cannot create %s: %s", output,
-				       strerror(-err));
-
-	snprintf(path, sizeof(path), "%.*s%s/%s", size, output, folder.name, output + size);
-	err = run_tar(archive, path, held);
+	if (!jit_path__folder(place, output))
+		return jit_diag__errno(&archive->diag, "cannot create %s", output);
+	err = jit_folder__create_in(&folder, place, 0700, inside, &archive->diag);
+	if (!err && !jit_path(path, "%s/%s", inside, jit_path__name(jit_str(output)).data))
+		err = jit_diag__errno(&archive->diag, "cannot create %s", output);
+	err = err ?: run_tar(archive, path, held);
 	/* It is as private as the recording: it holds the kernel's addresses. */
 	if (!err && (chmod(path, 0600) || rename(path, output)))
 		err = jit_diag__errno(&archive->diag, "cannot create %s", output);
@@ -179,13 +175,24 @@ static int check_paths(struct archive *archive)
 
 	if (stat(archive->input, &input))
 		return jit_diag__errno(&archive->diag, "cannot read %s", archive->input);
-	if (stat(archive->output, &output))
+	if (is_to_stdout(archive) || stat(archive->output, &output))
 		return 0;
 	if (!S_ISREG(output.st_mode) ||
 	    (input.st_dev == output.st_dev && input.st_ino == output.st_ino))
 		return jit_diag__error(&archive->diag, -EEXIST, "will not replace %s with an archive",
 				       archive->output);
 	return 0;
+}
+
+static void tell_how_to_unpack(struct archive *archive)
+{
+	struct jit_buf room = { 0 };
+
+	jit_diag__say(&archive->diag, "packed %u file%s; on the other machine, run:",
+		      archive->packed, jit_plural(archive->packed));
+	jit_diag__say(&archive->diag, "mkdir -p ~/.debug && tar xf %s -C ~/.debug",
+		      jit_shell_word(&room, archive->output));
+	jit_buf__free(&room);
 }
 
 static int pack(struct archive *archive)
@@ -195,16 +202,12 @@ static int pack(struct archive *archive)
 
 	if (err)
 		return err;
-	sigemptyset(&held);
-	sigaddset(&held, SIGINT);
-	sigaddset(&held, SIGTERM);
+	jit_signals__stops(&held);
 	sigprocmask(SIG_BLOCK, &held, NULL);
-	err = write_archive(archive, &held);
-	if (err)
-		return err;
-	jit_diag__say(&archive->diag, "packed %u files; on the other machine, run:", archive->packed);
-	jit_diag__say(&archive->diag, "mkdir -p ~/.debug && tar xf %s -C ~/.debug", archive->output);
-	return 0;
+	err = is_to_stdout(archive) ? run_tar(archive, "-", &held) : write_archive(archive, &held);
+	if (!err)
+		tell_how_to_unpack(archive);
+	return err;
 }
 
 /* Returns JIT_GO_ON or an exit status. */
@@ -222,10 +225,16 @@ static int parse(struct archive *archive, int argc, char **argv)
 	const struct jit_syntax syntax = { usage, options, &operand };
 	int status = jit_args__parse(&syntax, argc, argv, &archive->diag);
 
-	if (status == JIT_GO_ON && operand && archive->input)
+	if (status != JIT_GO_ON)
+		return status;
+	if (operand && archive->input)
 		return jit_args__refuse(&archive->diag, argv[0], "unexpected argument %s", operand);
+	if (archive->output && !jit_path__name(jit_str(archive->output)).size)
+		return jit_args__refuse(&archive->diag, argv[0], "-o must name a file");
+	if (is_to_stdout(archive) && isatty(STDOUT_FILENO))
+		return jit_args__refuse(&archive->diag, argv[0], "standard output is a terminal");
 	archive->input = archive->input ?: operand ?: "perf.data";
-	return status;
+	return JIT_GO_ON;
 }
 
 int jit_cmd__archive(int argc, char **argv)

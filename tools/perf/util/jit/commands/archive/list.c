@@ -1,21 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "list.h"
 
-#include <fnmatch.h>
-
+#include "../frame-names.h"
 #include "../spawn.h"
 
 #define MIN_BUILD_ID_DIGITS 8
 #define MAX_BUILD_ID_DIGITS 64
 #define LINES_PER_PROGRESS 4096
-
-/* An image may hold nothing but the unwinding table that a stack went through. */
-static bool is_image(const char *path)
-{
-	const char *name = strrchr(path, '/') ?: "";
-
-	return !fnmatch("/jit-[0-9]*.so", name, 0) || !fnmatch("/jitted-[0-9]*.so", name, 0);
-}
 
 /* A line of perf buildid-list is "BUILD-ID PATH"; the id is blank if there is none. */
 static int add_file(struct jit_file_list *list, const char *line, bool needed)
@@ -30,7 +21,8 @@ static int add_file(struct jit_file_list *list, const char *line, bool needed)
 		return -ENOMEM;
 	file.build_id[digits] = '\0';
 	file.path = file.build_id + digits + strspn(line + digits, " ");
-	file.needed = needed || is_image(file.path);
+	/* An image may hold nothing but the unwinding table that a stack went through. */
+	file.needed = needed || jit_path__is_any_image(jit_str(file.path));
 	if (!jit_array__push(&list->files, file))
 		return 0;
 	free(file.build_id);

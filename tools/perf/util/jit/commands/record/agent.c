@@ -105,7 +105,7 @@ static int load(struct jit_attachment *attachment, const char *options, struct j
 	return err;
 }
 
-int jit_attachment__start(struct jit_attachment *attachment, const struct jit_target *target,
+int jit_attachment__start(struct jit_attachment *attachment, const struct jit_record_target *target,
 			  const char *agent, struct jit_diag *diag)
 {
 	char options[sizeof("dir=/tmp/" JIT_FOLDER_TEMPLATE)];

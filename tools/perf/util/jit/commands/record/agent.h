@@ -25,7 +25,7 @@ struct jit_attachment {
 };
 
 /* Has the JVM log its code, from what it holds now until jit_attachment__stop(). */
-int jit_attachment__start(struct jit_attachment *attachment, const struct jit_target *target,
+int jit_attachment__start(struct jit_attachment *attachment, const struct jit_record_target *target,
 			  const char *agent, struct jit_diag *diag);
 void jit_attachment__stop(struct jit_attachment *attachment, struct jit_diag *diag);
 /* Removes the dump too, unless @keep_dump. */

@@ -109,7 +109,8 @@ static int wake(const struct jit_jvm *jvm, struct jit_diag *diag)
 	return err;
 }
 
-int jit_jvm__open(struct jit_jvm *jvm, const struct jit_target *target, struct jit_diag *diag)
+int jit_jvm__open(struct jit_jvm *jvm, const struct jit_record_target *target,
+		  struct jit_diag *diag)
 {
 	char root[PATH_MAX];
 
@@ -185,7 +186,7 @@ int jit_jvm__ask(const struct jit_jvm *jvm, const char *const request[JIT_JVM_WO
 	return 0;
 }
 
-bool jit_jvm__keeps_frame_pointers(const struct jit_target *target)
+bool jit_jvm__keeps_frame_pointers(const struct jit_record_target *target)
 {
 	static const char *const request[] = { "printflag", "PreserveFramePointer", "", "" };
 	struct jit_diag silent = { 0 };

@@ -12,14 +12,15 @@
 #define JIT_JVM_WORDS 4
 
 struct jit_jvm {
-	struct jit_target target;
+	struct jit_record_target target;
 	int root, tmp;		/* its / and its /tmp */
 	uid_t our_uid;
 	gid_t our_gid;
 };
 
 /* Has the JVM listen for requests. Close @jvm in any case. */
-int jit_jvm__open(struct jit_jvm *jvm, const struct jit_target *target, struct jit_diag *diag);
+int jit_jvm__open(struct jit_jvm *jvm, const struct jit_record_target *target,
+		  struct jit_diag *diag);
 void jit_jvm__close(struct jit_jvm *jvm);
 bool jit_jvm__is_listening(const struct jit_jvm *jvm);
 
@@ -28,7 +29,7 @@ int jit_jvm__ask(const struct jit_jvm *jvm, const char *const request[JIT_JVM_WO
 		 struct jit_buf *reply, struct jit_diag *diag);
 
 /* False also if the JVM can't be asked. */
-bool jit_jvm__keeps_frame_pointers(const struct jit_target *target);
+bool jit_jvm__keeps_frame_pointers(const struct jit_record_target *target);
 
 /*
  * Between these two we have the JVM's user and group. It trusts no others, and nothing that it

@@ -8,27 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../../recording/sample.h"
+#include "../intern.h"
 
-/* The kernel's limit. */
-#define MAX_PIDS (1 << 22)
-#define MMAP_FIELDS_AFTER_PID 28
-#define MMAP2_FIELDS_AFTER_PID 60
 #define V8_LOG_HEAD 65536
 
-/* A process was made by @parent, or else it announced the dump at @dump. */
-struct event {
-	uint64_t time;
-	uint32_t pid, parent;
-	char *dump;
-};
-
-enum { OURS_NOW = 1, OURS_ONCE = 2 };
-
 struct litter {
-	JIT_ARRAY(struct event) events;
-	JIT_ARRAY(const char *) folders;
-	uint8_t *pids;			/* OURS_* for each */
+	struct jit_intern folders;
+	struct jit_table pids;		/* those that the family's files are named after */
 	struct timespec since;
 	struct jit_diag *diag;
 };
@@ -68,56 +54,9 @@ static uint32_t pid_in_name(const char *name)
 		if (name[0] == 'i')
 			number = strchr(number + 1, '-');
 		pid = strtoul(number + 1, &end, 10);
-		return pid < MAX_PIDS && !strcmp(end, strrchr(patterns[i], '*') + 1) ? pid : 0;
+		return pid <= INT_MAX && !strcmp(end, strrchr(patterns[i], '*') + 1) ? pid : 0;
 	}
 	return 0;
-}
-
-static int read_event(struct litter *litter, const struct jit_recording *recording,
-		      const struct jit_record *record)
-{
-	struct jit_cursor in = record->body;
-	struct event event = { .pid = jit_cursor__u32(&in) };
-
-	if (record->type == JIT_RECORD_FORK) {
-		event.parent = jit_cursor__u32(&in);
-	} else {
-		struct jit_str path;
-
-		jit_cursor__take(&in, record->type == JIT_RECORD_MMAP ? MMAP_FIELDS_AFTER_PID :
-									MMAP2_FIELDS_AFTER_PID);
-		path = jit_cursor__string(&in);
-		if (!jit_str__starts(path, "/") || !jit_str__ends(path, ".dump"))
-			return 0;
-		event.dump = strdup(path.data);
-		if (!event.dump)
-			return -ENOMEM;
-	}
-	event.time = jit_record__time(record, recording);
-	if (!jit_array__push(&litter->events, event))
-		return 0;
-	free(event.dump);
-	return -ENOMEM;
-}
-
-static int read_events(struct litter *litter, const char *path)
-{
-	struct jit_recording recording;
-	struct jit_record record;
-	struct jit_reader reader;
-	int err = jit_recording__open(&recording, path, true, litter->diag);
-
-	if (!err) {
-		jit_reader__init(&reader, &recording, litter->diag);
-		while (!err && jit_reader__next(&reader, &record)) {
-			if (record.type == JIT_RECORD_FORK || record.type == JIT_RECORD_MMAP ||
-			    record.type == JIT_RECORD_MMAP2)
-				err = read_event(litter, &recording, &record);
-		}
-		err = jit_reader__finish(&reader, err);
-	}
-	jit_recording__close(&recording);
-	return err ?: jit_array__sort(&litter->events, time);
 }
 
 /* Whoever has named a folder for dumps wants to find them there. */
@@ -139,39 +78,27 @@ static bool is_chosen_folder(const char *folder)
 
 static int add_folder(struct litter *litter, const char *folder)
 {
-	jit_array__for_each(known, &litter->folders) {
-		if (!strcmp(*known, folder))
-			return 0;
-	}
-	return is_chosen_folder(folder) ? 0 : jit_array__push(&litter->folders, folder);
+	uint32_t id;
+
+	if (is_chosen_folder(folder))
+		return 0;
+	return jit_intern__add(&litter->folders, jit_str(folder), &id) < 0 ? -ENOMEM : 0;
 }
 
-static int add_dump(struct litter *litter, char *path)
+static int add_process(struct litter *litter, const struct jit_process *process)
 {
-	char *slash = strrchr(path, '/');
+	int err = jit_table__set(&litter->pids, process->pid, 0);
+	char folder[PATH_MAX];
 
-	/* In a pid namespace, files have the process's own number. */
-	litter->pids[pid_in_name(slash + 1)] |= OURS_ONCE;
-	*slash = '\0';
-	return add_folder(litter, *path ? path : "/");
-}
+	for (uint32_t i = 0; i < process->mappings.count && !err; i++) {
+		const char *path = process->mappings.at[i].name;
 
-/* A recording may show other processes too, and a pid may pass from one of ours to one of those. */
-static int follow_family(struct litter *litter, uint32_t command)
-{
-	uint8_t *pids = litter->pids;
-	int err = add_folder(litter, ".") ?: add_folder(litter, "/tmp");
-
-	pids[command] = OURS_NOW | OURS_ONCE;
-	jit_array__for_each(event, &litter->events) {
-		if (err || event->pid >= MAX_PIDS || event->parent >= MAX_PIDS)
+		if (!jit_mapping__is_dump(&process->mappings.at[i]) ||
+		    !jit_path__folder(folder, path))
 			continue;
-		if (event->dump)
-			err = pids[event->pid] & OURS_NOW ? add_dump(litter, event->dump) : 0;
-		else if (pids[event->parent] & OURS_NOW)
-			pids[event->pid] = OURS_NOW | OURS_ONCE;
-		else if (event->pid != command)
-			pids[event->pid] &= ~OURS_NOW;
+		/* In a pid namespace, files have the process's own number. */
+		err = jit_table__set(&litter->pids, pid_in_name(strrchr(path, '/') + 1), 0) ?:
+		      add_folder(litter, folder);
 	}
 	return err;
 }
@@ -217,7 +144,8 @@ static void sweep(const struct litter *litter, const char *path)
 		const char *name = entry->d_name;
 		uint32_t pid = pid_in_name(name);
 
-		if (!pid || !litter->pids[pid] || !is_new_file(dirfd(folder), name, litter->since) ||
+		if (!pid || jit_table__get(&litter->pids, pid) == JIT_NONE ||
+		    !is_new_file(dirfd(folder), name, litter->since) ||
 		    is_wanted_v8_log(dirfd(folder), name))
 			continue;
 		if (unlinkat(dirfd(folder), name, 0))
@@ -227,21 +155,17 @@ static void sweep(const struct litter *litter, const char *path)
 	closedir(folder);
 }
 
-void jit_litter__remove(const char *recording, pid_t command, struct timespec since,
-			struct jit_diag *diag)
+int jit_litter__remove(const struct jit_family *family, struct timespec since,
+		       struct jit_diag *diag)
 {
-	struct litter litter = { .pids = calloc(MAX_PIDS, 1), .since = since, .diag = diag };
-	int err = litter.pids ? read_events(&litter, recording) : -ENOMEM;
+	struct litter litter = { .since = since, .diag = diag };
+	int err = add_folder(&litter, ".") ?: add_folder(&litter, "/tmp");
 
-	err = err ?: follow_family(&litter, command);
-	if (err)
-		jit_diag__warn(diag, "cannot clear the runtimes' logs away: %s", strerror(-err));
-	for (uint32_t i = 0; i < litter.folders.count && !err; i++)
-		sweep(&litter, litter.folders.at[i]);
-
-	jit_array__for_each(event, &litter.events)
-		free(event->dump);
-	jit_array__free(&litter.events);
-	jit_array__free(&litter.folders);
-	free(litter.pids);
+	for (uint32_t i = 0; i < family->members.count && !err; i++)
+		err = add_process(&litter, family->members.at[i]);
+	for (uint32_t i = 0; i < litter.folders.entries.count && !err; i++)
+		sweep(&litter, jit_intern__text(&litter.folders, i).data);
+	jit_intern__free(&litter.folders);
+	jit_table__free(&litter.pids);
+	return err;
 }

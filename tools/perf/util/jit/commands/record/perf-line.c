@@ -32,7 +32,7 @@ static void add_defaults(struct jit_words *words, const struct jit_record_option
 		if (!options->has_buffer_size && jit_rights__lock_buffers(DWARF_BUFFER_BYTES))
 			add_two(words, "-m", DWARF_BUFFER);
 	}
-	/* When perf falls back to user space it still asks for kernel frames, which may be refused. */
+	/* Having fallen back to user space, perf still asks for kernel frames, and may fail. */
 	if (!jit_rights__see_kernel())
 		jit_words__add(words, "--user-callchains");
 	if (options->beyond_command)

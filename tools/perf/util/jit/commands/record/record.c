@@ -2,7 +2,6 @@
 /* perf jit record: switch the logs on, record, inject, and clear the logs away. */
 #include "record.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -14,6 +13,7 @@
 #include "perf-line.h"
 #include "rights.h"
 #include "run.h"
+#include "silence.h"
 
 struct record {
 	struct jit_record_options options;
@@ -36,7 +36,7 @@ static int report_no_agent(struct jit_diag *diag)
 			       JIT_AGENT_NAME, "build perf-jit with a JDK, or set PERF_JIT_AGENT");
 }
 
-static int attach(struct record *record, const struct jit_target *target)
+static int attach(struct record *record, const struct jit_record_target *target)
 {
 	struct jit_attachment attachment;
 	int err;
@@ -51,8 +51,8 @@ static int attach(struct record *record, const struct jit_target *target)
 
 static int prepare_target(struct record *record, pid_t id)
 {
-	struct jit_target target;
-	int err = jit_target__read(&target, id, record->diag);
+	struct jit_record_target target;
+	int err = jit_record_target__read(&target, id, record->diag);
 
 	if (err || target.runtime == JIT_RUNTIME_UNKNOWN ||
 	    !jit_record_options__may_switch(&record->options, target.runtime))
@@ -77,35 +77,23 @@ static int prepare_target(struct record *record, pid_t id)
 	return 0;
 }
 
-static int make_subfolder(const struct record *record, const char *tmp, const char *name,
-			  mode_t mode, char path[PATH_MAX])
+static int make_subfolder(char path[PATH_MAX], const char *parent, const char *name, mode_t mode,
+			  struct jit_diag *diag)
 {
-	if (snprintf(path, PATH_MAX, "%s/%s/%s", tmp, record->scratch.name, name) >= PATH_MAX)
-		return -ENAMETOOLONG;
-	return mkdir(path, mode) || chmod(path, mode) ? -errno : 0;
+	if (!jit_path(path, "%s/%s", parent, name) || mkdir(path, mode) || chmod(path, mode))
+		return jit_diag__errno(diag, "cannot make a folder in %s", parent);
+	return 0;
 }
 
 static int make_scratch(struct record *record, char settings[PATH_MAX])
 {
-	const char *chosen = getenv("TMPDIR");
-	char tmp[PATH_MAX];
-	int parent, err;
-
-	if (!chosen || !*chosen)
-		chosen = "/tmp";
-	parent = realpath(chosen, tmp) ? open(tmp, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
-	if (parent < 0)
-		return jit_diag__errno(record->diag, "cannot use the temporary folder %s", chosen);
+	struct jit_diag *diag = record->diag;
+	char path[PATH_MAX];
 
 	/* What root starts may go on as another user, who must still be able to log. */
-	err = jit_folder__create(&record->scratch, parent, 0711) ?:
-	      make_subfolder(record, tmp, "dumps", geteuid() ? 0700 : 01733, record->dumps) ?:
-	      make_subfolder(record, tmp, "settings", 0755, settings);
-	close(parent);
-	if (err)
-		jit_diag__error(record->diag, err, "cannot make a folder in %s: %s", tmp,
-				strerror(-err));
-	return err;
+	return jit_folder__create_in(&record->scratch, jit_temp_folder(), 0711, path, diag) ?:
+	       make_subfolder(record->dumps, path, "dumps", geteuid() ? 0700 : 01733, diag) ?:
+	       make_subfolder(settings, path, "settings", 0755, diag);
 }
 
 static int prepare_command(struct record *record, const char *program)
@@ -152,7 +140,8 @@ static int check_recorded(const struct record *record)
 	    (output.st_ino != earlier->st_ino || output.st_mtim.tv_sec != earlier->st_mtim.tv_sec ||
 	     output.st_mtim.tv_nsec != earlier->st_mtim.tv_nsec))
 		return 0;
-	jit_diag__error(record->diag, -ECHILD, "perf record made no recording");
+	jit_diag__error(record->diag, -ECHILD, "perf record made no recording%s",
+			record->diag->verbosity < 0 ? "; without -q it says why" : "");
 	jit_rights__explain(record->diag);
 	return -ECHILD;
 }
@@ -187,6 +176,22 @@ static int name_code(struct record *record)
 	return err;
 }
 
+/* The profile is safe by now, so a failure is only a warning. */
+static void follow_up(const struct record *record)
+{
+	struct jit_family family;
+	int err = jit_family__read(&family, record->options.inject.output, record->session.command);
+
+	if (!err) {
+		jit_silence__explain(&family, &record->options, record->began, record->diag);
+		err = jit_litter__remove(&family, record->began, record->diag);
+	}
+	if (err)
+		jit_diag__warn(record->diag, "cannot clear the runtimes' logs away: %s",
+			       strerror(-err));
+	jit_family__free(&family);
+}
+
 static int record_and_inject(struct record *record, const char *program)
 {
 	const struct jit_record_options *options = &record->options;
@@ -207,8 +212,7 @@ static int record_and_inject(struct record *record, const char *program)
 	err = err ?: check_recorded(record) ?: name_code(record);
 
 	if (!err && record->session.command)
-		jit_litter__remove(options->inject.output, record->session.command, record->began,
-				   record->diag);
+		follow_up(record);
 	if (!err)
 		jit_diag__say(record->diag, "%s is ready for perf report or perf jit flamegraph",
 			      options->inject.output);

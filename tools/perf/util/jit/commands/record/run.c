@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../base/file.h"
 #include "../spawn.h"
 
 /* How long a command gets to end by itself after a signal. */
@@ -18,14 +18,14 @@
 static bool parent_is_perf(void)
 {
 	char link[PATH_MAX], program[PATH_MAX];
-	const char *name;
+	struct jit_str name;
 
 	snprintf(link, sizeof(link), "/proc/%d/exe", getppid());
 	if (!realpath(link, program))
 		return false;
-	name = strrchr(program, '/') + 1;
-	return !strcmp(name, "perf") || jit_str__starts(jit_str(name), "perf_") ||
-	       jit_str__starts(jit_str(name), "perf-");
+	name = jit_path__name(jit_str(program));
+	return jit_str__equal(name, jit_str("perf")) || jit_str__starts(name, "perf_") ||
+	       jit_str__starts(name, "perf-");
 }
 
 static void give_terminal(pid_t group)
@@ -53,56 +53,39 @@ static void take_terminal(struct jit_session *session)
 
 void jit_session__begin(struct jit_session *session)
 {
+	/* A script's background job ignores SIGINT, but is still stopped with it, as perf is. */
 	static const int signals[] = {
 		SIGINT, SIGTERM, SIGQUIT, SIGCHLD, SIGALRM, SIGPIPE, COMMAND_STARTED,
 	};
-	struct sigaction hangup;
 
 	memset(session, 0, sizeof(*session));
-	sigemptyset(&session->held);
+	jit_signals__stops(&session->held);
 	for (size_t i = 0; i < JIT_COUNT(signals); i++)
 		sigaddset(&session->held, signals[i]);
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
-		sigaddset(&session->held, SIGHUP);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &session->held, &session->earlier_mask);
 	take_terminal(session);
 }
 
-static void drop_pending(const struct jit_session *session)
-{
-	const struct timespec now = { 0 };
-
-	while (sigtimedwait(&session->held, NULL, &now) > 0)
-		;
-}
-
-static bool has_ended(pid_t pid)
-{
-	siginfo_t info = { 0 };
-
-	return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
-}
-
 /* Other signals may overtake this one, and a quick command is over before we have looked. */
 static void note_start(struct jit_session *session)
 {
-	const struct timespec now = { 0 };
 	sigset_t started;
 	siginfo_t info;
 
 	sigemptyset(&started);
 	sigaddset(&started, COMMAND_STARTED);
-	if (!session->command && sigtimedwait(&started, &info, &now) > 0)
+	if (!session->command && jit_signals__take(&started, &info))
 		session->command = info.si_pid;
 }
 
-static void supervise(struct jit_session *session, pid_t perf, struct jit_diag *diag)
+static void supervise(struct jit_session *session, const struct jit_child *perf,
+		      struct jit_diag *diag)
 {
 	bool asked = false;
 	siginfo_t info;
 
-	while (!has_ended(perf)) {
+	while (!jit_child__has_ended(perf)) {
 		int number = sigwaitinfo(&session->held, &info);
 
 		/* SIGQUIT is the command's business: a JVM prints its threads and goes on. */
@@ -118,7 +101,7 @@ static void supervise(struct jit_session *session, pid_t perf, struct jit_diag *
 				jit_diag__say(diag, "recording stopped; waiting for pid %d to end",
 					      session->command);
 			alarm(0);
-			kill(perf, SIGINT);
+			kill(perf->pid, SIGINT);
 		} else if (!asked) {
 			/* SIGINT is sent to whole groups as a rule, and twice may be too much. */
 			if (number != SIGINT)
@@ -140,7 +123,7 @@ int jit_session__run(struct jit_session *session, const char *const *argv, bool 
 
 	if (err)
 		return err;
-	supervise(session, perf.pid, diag);
+	supervise(session, &perf, diag);
 	session->status = jit_child__wait(&perf);
 
 	note_start(session);
@@ -151,7 +134,8 @@ void jit_session__end(struct jit_session *session)
 {
 	if (session->earlier_group)
 		give_terminal(session->earlier_group);
-	drop_pending(session);
+	while (jit_signals__take(&session->held, NULL))
+		continue;
 	sigprocmask(SIG_SETMASK, &session->earlier_mask, NULL);
 }
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "../../base/file.h"
 #include "agent.h"
 
 static int set(const char *name, const char *value, struct jit_diag *diag)
@@ -190,11 +191,8 @@ static bool is_version_of(struct jit_str name, const char *stem)
 
 enum jit_runtime jit_runtime__by_file(struct jit_str path)
 {
-	const char *slash = memrchr(path.data, '/', path.size);
-	struct jit_str name = path;
+	struct jit_str name = jit_path__name(path);
 
-	if (slash)
-		name = (struct jit_str){ slash + 1, path.data + path.size - slash - 1 };
 	for (enum jit_runtime runtime = 0; runtime < JIT_RUNTIME_UNKNOWN; runtime++) {
 		for (const char *const *file = runtimes[runtime].files; *file; file++) {
 			if (is_version_of(name, *file))
@@ -202,6 +200,15 @@ enum jit_runtime jit_runtime__by_file(struct jit_str path)
 		}
 	}
 	return JIT_RUNTIME_UNKNOWN;
+}
+
+enum jit_runtime jit_runtime__of(const struct jit_process *process)
+{
+	enum jit_runtime runtime = JIT_RUNTIME_UNKNOWN;
+
+	for (uint32_t i = 0; i < process->mappings.count && runtime == JIT_RUNTIME_UNKNOWN; i++)
+		runtime = jit_runtime__by_file(jit_str(process->mappings.at[i].name));
+	return runtime;
 }
 
 const char *jit_runtime__title(enum jit_runtime runtime)

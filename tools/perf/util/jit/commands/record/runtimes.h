@@ -4,6 +4,7 @@
 #define JIT_COMMANDS_RECORD_RUNTIMES_H
 
 #include "../../base/diag.h"
+#include "../../model/process.h"
 
 enum jit_runtime {
 	JIT_RUNTIME_JAVA,
@@ -29,6 +30,8 @@ struct jit_switches {
 enum jit_runtime jit_runtime__by_name(struct jit_str name);
 /* By the file name of a program or library, such as python3.13 or libjvm.so. */
 enum jit_runtime jit_runtime__by_file(struct jit_str path);
+/* By the files that @process has mapped itself. */
+enum jit_runtime jit_runtime__of(const struct jit_process *process);
 const char *jit_runtime__title(enum jit_runtime runtime);
 /* Whether frame pointers lead astray in it, as it is usually built. */
 bool jit_runtime__needs_dwarf(enum jit_runtime runtime);

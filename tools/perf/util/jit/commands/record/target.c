@@ -14,7 +14,7 @@ static unsigned long effective_id(const char *line)
 	return strtoul(*real ? strchrnul(real + 1, '\t') : real, NULL, 10);
 }
 
-static void read_status_line(struct jit_target *target, const char *line)
+static void read_status_line(struct jit_record_target *target, const char *line)
 {
 	const char *last_field = strrchr(line, '\t') ?: "";
 	struct jit_str text = jit_str(line);
@@ -31,7 +31,7 @@ static void read_status_line(struct jit_target *target, const char *line)
 		target->catches_quit = strtoull(last_field, NULL, 16) >> (SIGQUIT - 1) & 1;
 }
 
-static void read_maps_line(struct jit_target *target, const char *line)
+static void read_maps_line(struct jit_record_target *target, const char *line)
 {
 	struct jit_str name = jit_str(strrchr(line, '/') ?: "");
 	bool deleted = jit_str__ends(name, " (deleted)");
@@ -51,8 +51,8 @@ static void read_maps_line(struct jit_target *target, const char *line)
 		target->runtime = runtime;
 }
 
-static int read_lines(struct jit_target *target, pid_t id, const char *name,
-		      void (*read_line)(struct jit_target *target, const char *line))
+static int read_lines(struct jit_record_target *target, pid_t id, const char *name,
+		      void (*read_line)(struct jit_record_target *target, const char *line))
 {
 	char path[PATH_MAX], *line = NULL;
 	size_t capacity = 0;
@@ -71,12 +71,12 @@ static int read_lines(struct jit_target *target, pid_t id, const char *name,
 	return 0;
 }
 
-int jit_target__read(struct jit_target *target, pid_t id, struct jit_diag *diag)
+int jit_record_target__read(struct jit_record_target *target, pid_t id, struct jit_diag *diag)
 {
 	char map[PATH_MAX];
 	int err;
 
-	*target = (struct jit_target){ .runtime = JIT_RUNTIME_UNKNOWN };
+	*target = (struct jit_record_target){ .runtime = JIT_RUNTIME_UNKNOWN };
 	err = read_lines(target, id, "status", read_status_line) ?:
 	      read_lines(target, id, "maps", read_maps_line);
 	if (err == -ENOENT)

@@ -7,7 +7,7 @@
 
 #include "runtimes.h"
 
-struct jit_target {
+struct jit_record_target {
 	pid_t pid;
 	pid_t own_pid;		/* as its pid namespace numbers it */
 	uid_t uid;
@@ -19,6 +19,6 @@ struct jit_target {
 };
 
 /* @id is that of the process, or of one of its threads. */
-int jit_target__read(struct jit_target *target, pid_t id, struct jit_diag *diag);
+int jit_record_target__read(struct jit_record_target *target, pid_t id, struct jit_diag *diag);
 
 #endif /* JIT_COMMANDS_TARGET_H */
