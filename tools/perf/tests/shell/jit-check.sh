@@ -67,6 +67,39 @@ test_injected() {
 	expect_value '[p.jit.named, gaps(p).includes("image-missing:67")]' 0,true
 }
 
+test_copied() {
+	need "$PERF"
+	scenario
+	"$PERF_JIT" inject -i perf.data -o jit.data
+	rm -r jit-*.dump "$HOME/.debug"
+	mkdir "it's moved"
+	mv jit.data jit.data.jit "it's moved"
+	report -i "it's moved/jit.data"
+	expect_value '[p.jit.named, gaps(p).includes("image-moved:67")]' 0,true
+	bash -ec "perf() { command \"\$PERF\" \"\$@\"; }
+		$(value 'p.gaps.find((gap) => gap.id === "image-moved").fix')"
+	report -i "it's moved/jit.data"
+	expect_figures
+	"$PERF" script -i "it's moved/jit.data" -F ip,sym --no-inline >names
+	expect_match names ' lined$'
+}
+
+test_launcher() {
+	scenario plain perf-jit
+	report
+	expect_value 'r.processes.map((each) => each.command + ":" + each.samples)' demo:102
+	scenario plain sh
+	report
+	expect_value 'r.processes.map((each) => each.command + ":" + each.samples)' demo:100,sh:2
+}
+
+test_single_sample() {
+	scenario single
+	report
+	expect_match text 'gap +1 sample at addresses'
+	expect_no_match text '\b1 samples'
+}
+
 test_moved_dump() {
 	scenario
 	mkdir moved
@@ -140,7 +173,7 @@ test_node() {
 
 # record_native ARGUMENT
 record_native() {
-	need node cc
+	need node cc objcopy strip
 	need_recording
 	[[ $(uname -m) == x86_64 ]] || skip "the workload is written for x86-64"
 	cc -O2 -g -o unwindable "$WORKLOADS/unwindable.c"
@@ -164,6 +197,9 @@ test_stop() {
 	expect_value 'Object.values(p.dwarf_stacks.stops[0]).slice(1)' "$1,$PWD/unwindable,$2"
 	expect_at_least "stopped" "$(value "p.gaps.find((gap) => gap.id === '$3').samples / p.samples")" 0.8
 	expect_match text "[0-9]+ stop in $1: "
+	objcopy --redefine-sym "$1=_ZN2ns${#1}$1EPFvvE" unwindable
+	report
+	expect_match text "[0-9]+ stop in ns::$1: "
 }
 
 test_errors() {
@@ -180,6 +216,9 @@ test_errors() {
 
 check "check: a raw recording gets exact figures, and nothing is left behind" test_raw
 check "check: an injected recording is judged by its images, wherever they are" test_injected
+check "check: images that were copied with it get a fix that works" test_copied
+check "check: the launcher of perf jit record counts with its command" test_launcher
+check "check: a single sample" test_single_sample
 check "check: a moved dump" test_moved_dump
 check "check: a damaged dump" test_damaged_dump
 check "check: the wrong clock" test_clock

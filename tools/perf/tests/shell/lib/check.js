@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-// The scenarios of jit-check.sh. Usage: node check.js SCENARIO
+// The scenarios of jit-check.sh. Usage: node check.js [SCENARIO [LAUNCHER]]
 "use strict";
 
 const { Scenario } = require("./scenario.js");
 
-const run = new Scenario(), scenario = process.argv[2];
+const [scenario, launcher] = process.argv.slice(2);
+const run = new Scenario("demo", launcher);
 const native = 0x400000n;
 
 run.map(native, 0x1000, "/nowhere/libnode.so");
@@ -26,5 +27,9 @@ if (scenario === "interpreted") {
 	run.sample(30, [native + 9n, run.load("Interpreter") + 9n]);
 	run.sample(9, [native + 9n, run.load("vtable stub") + 9n]);
 	run.sample(20, Array(127).fill(lined + 9n));
+}
+if (scenario === "single") {
+	run.events.length = run.records.length = 0;
+	run.sample(1, [0x1234n]);
 }
 run.write({ monotonic: scenario !== "other-clock" });

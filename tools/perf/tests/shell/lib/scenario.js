@@ -8,6 +8,7 @@ const path = require("node:path");
 const PID = 4190000;
 const CODE = 0x7f0000000000n;
 const FUNCTION_SIZE = 0x100;
+const MISC_COMM_EXEC = 1 << 13;
 const CONTEXT_KERNEL = -128n, CONTEXT_USER = -512n;
 
 const u32 = (...values) => Buffer.from(Int32Array.from(values).buffer);
@@ -21,8 +22,13 @@ class Scenario {
 	time = 1000;
 	functions = 0;
 
-	constructor(comm = "demo") {
-		this.event(3, 0, u32(PID, PID), padded(comm));
+	// With a launcher, the process runs that program for two samples before it becomes `comm`.
+	constructor(comm = "demo", launcher = undefined) {
+		if (launcher) {
+			this.event(3, MISC_COMM_EXEC, u32(PID, PID), padded(launcher));
+			this.sample(2, [0x1234n]);
+		}
+		this.event(3, launcher ? MISC_COMM_EXEC : 0, u32(PID, PID), padded(comm));
 		this.map(CODE, 0x1000000, "//anon");
 		this.map(CODE - 0x1000n, 0x1000, path.resolve(`jit-${PID}.dump`));
 	}

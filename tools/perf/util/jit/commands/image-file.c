@@ -3,46 +3,50 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "../outputs/cache.h"
 
 typedef ElfW(Ehdr) host_ehdr;
 
+struct jit_build_id jit_build_id(const void *bytes, size_t size)
+{
+	struct jit_build_id id = { "" };
+
+	for (size_t i = 0; i < jit_min(size, JIT_BUILD_ID_SIZE); i++)
+		snprintf(id.hex + 2 * i, 3, "%02x", ((const uint8_t *)bytes)[i]);
+	return id;
+}
+
+struct jit_build_id jit_elf__build_id(Elf *elf)
+{
+	const void *bytes = NULL;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+
+	return jit_build_id(bytes, size > 0 ? size : 0);
+}
+
 /* perf may pad a short build-id with zeros. */
 static bool has_build_id(Elf *elf, const char *wanted)
 {
-	const void *bytes;
-	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+	struct jit_build_id id = jit_elf__build_id(elf);
+	size_t common = jit_min(strlen(id.hex), strlen(wanted));
 
-	for (ssize_t i = 0; i < size && *wanted; i++, wanted += 2) {
-		char hex[3];
-
-		snprintf(hex, sizeof(hex), "%02x", ((const uint8_t *)bytes)[i]);
-		if (strncmp(wanted, hex, 2) != 0)
-			return false;
-	}
-	return !wanted[strspn(wanted, "0")];
+	return !strncmp(id.hex, wanted, common) && !wanted[common + strspn(wanted + common, "0")];
 }
 
-static Elf *open_elf(const char *path, const char *build_id)
+Elf *jit_elf__open(const char *path, const char *build_id)
 {
-	struct stat status;
+	int fd = jit_open_regular(path);
 	Elf *elf;
-	int fd;
 
-	/* A program can map a device, and opening one may have effects. */
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
-		return NULL;
-	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (fd < 0)
 		return NULL;
+	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
 	if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) ||
 		    !has_build_id(elf, build_id))) {
@@ -63,6 +67,7 @@ static Elf *open_own_vdso(const char *build_id)
 
 	if (!size || size > sizeof(copy))
 		return NULL;
+	elf_version(EV_CURRENT);
 	elf = elf_memory(memcpy(copy, header, size), size);
 	if (!elf || has_build_id(elf, build_id))
 		return elf;
@@ -77,15 +82,14 @@ Elf *jit_elf__find(const char *path, const char *build_id)
 	char copy[PATH_MAX];
 	Elf *elf;
 
-	elf_version(EV_CURRENT);
-	elf = is_vdso ? open_own_vdso(build_id) : open_elf(path, build_id);
+	elf = is_vdso ? open_own_vdso(build_id) : jit_elf__open(path, build_id);
 	if (elf || strlen(build_id) < 3)
 		return elf;
 	jit_cache__init(&cache, NULL);
 	if (!cache.root[0] || !jit_path(copy, "%s/.build-id/%.2s/%s/%s", cache.root, build_id,
 					build_id + 2, is_vdso ? "vdso" : "elf"))
 		return NULL;
-	return open_elf(copy, build_id);
+	return jit_elf__open(copy, build_id);
 }
 
 /* libdw would walk a unit from its start for each address, so we sort the functions once. */

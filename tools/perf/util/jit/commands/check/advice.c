@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "advice.h"
 
+#include "../args.h"
+
 /* Every profile has a few stray samples. These are the least shares that are worth a word. */
 #define UNNAMED_PERCENT 1
 #define OTHER_PERCENT 5
@@ -10,6 +12,7 @@
 struct advisor {
 	struct jit_check_report *report;
 	struct jit_check_process *process;	/* NULL for the recording as a whole */
+	struct jit_buf room;			/* for a quoted path */
 };
 
 #define say(advisor, ...) jit_check_report__format((advisor)->report, __VA_ARGS__)
@@ -48,24 +51,24 @@ static void advise_undescribed(struct advisor *advisor, uint64_t samples)
 	if (dump->path == JIT_NONE && !process->map.found && !process->inherits_log &&
 	    !process->jit.named)
 		add_gap(advisor, "no-log", samples,
-			say(advisor, "are in JIT code, and the process wrote no dump or map"),
+			say(advisor, "in JIT code, and the process wrote no dump or map"),
 			how_to_log(advisor));
 	else if (dump->path != JIT_NONE && !dump->found && !process->jit.named)
 		add_gap(advisor, "dump-missing", samples,
-			say(advisor, "are in JIT code whose dump, %s, is gone or unusable",
+			say(advisor, "in JIT code whose dump, %s, is gone or unusable",
 			    text(advisor, dump->path)),
 			say(advisor, "put it back, or name its folder with --jit-search; else "
 			    RECORD_AGAIN));
 	else if (dump->found && !advisor->report->injected && !process->jit.named &&
 		 !dump->functions)
 		add_gap(advisor, "dump-empty", samples,
-			say(advisor, "are in JIT code, and %s describes none",
+			say(advisor, "in JIT code, and %s describes none",
 			    text(advisor, dump->path)),
 			say(advisor,
 			    "let the program exit normally, so that it finishes its dump"));
 	else
 		add_gap(advisor, "undescribed", samples,
-			say(advisor, "are in JIT code that the runtime's log leaves out"),
+			say(advisor, "in JIT code that the runtime's log leaves out"),
 			say(advisor,
 			    "switch the log on from the start, and let the program exit %s",
 			    "normally so that all of it is written; then inject again"));
@@ -81,21 +84,29 @@ static void advise_unnamed(struct advisor *advisor, const struct jit_check_count
 		break;
 	case JIT_UNNAMED_IMAGE_GONE:
 		add_gap(advisor, "image-missing", item->count,
-			say(advisor, "are in images that are gone from %s and the build-id cache",
+			say(advisor, "in images that are gone from %s and the build-id cache",
 			    text(advisor, item->file)),
 			say(advisor, "inject the original recording again, or bring the images %s",
 			    "from where it was made with `perf jit archive`"));
 		break;
+	case JIT_UNNAMED_IMAGE_MOVED:
+		add_gap(advisor, "image-moved", item->count,
+			say(advisor, "in images that have moved to %s, where perf does not look",
+			    text(advisor, item->file)),
+			say(advisor, "for image in %s/*.so; do perf buildid-cache -a %s; done",
+			    jit_shell_word(&advisor->room, text(advisor, item->file)),
+			    "\"$image\""));
+		break;
 	case JIT_UNNAMED_FILE_GONE:
 		add_gap(advisor, "file-missing", item->count,
-			say(advisor, "are in %s, which is gone or was replaced",
+			say(advisor, "in %s, which is gone or was replaced",
 			    text(advisor, item->file)),
 			say(advisor, "bring it from where the recording was made, %s",
 			    "with `perf jit archive`"));
 		break;
 	case JIT_UNNAMED_STRIPPED:
 		add_gap(advisor, "no-symbols", item->count,
-			say(advisor, "are in parts of %s that have no symbol",
+			say(advisor, "in parts of %s that have no symbol",
 			    text(advisor, item->file)),
 			say(advisor,
 			    "install its debug symbols, or use a build that is not stripped"));
@@ -103,7 +114,7 @@ static void advise_unnamed(struct advisor *advisor, const struct jit_check_count
 	case JIT_UNNAMED_UNMAPPED:
 	default:
 		add_gap(advisor, "unmapped", item->count,
-			say(advisor, "are at addresses for which the recording has no mapping"),
+			say(advisor, "at addresses for which the recording has no mapping"),
 			say(advisor,
 			    "if perf record lost events, give it a larger buffer with -m; %s",
 			    "with -p or -a, raise --proc-map-timeout"));
@@ -136,12 +147,12 @@ static void advise_lines(struct advisor *advisor)
 		return;
 	if (process->dump.path == JIT_NONE && process->map.found)
 		add_gap(advisor, "map-only", samples,
-			say(advisor, "are named by a perf map, which has no lines and no times"),
+			say(advisor, "named by a perf map, which has no lines and no times"),
 			process->runtime != JIT_RUNTIME_UNKNOWN ? how_to_log(advisor) :
 			say(advisor, "have the runtime write a jitdump file, if it can"));
 	else
 		add_gap(advisor, "no-lines", samples,
-			say(advisor, "are in JIT code that has a name but no line"),
+			say(advisor, "in JIT code that has a name but no line"),
 			say(advisor, "%s", why_no_lines(process->runtime)));
 }
 
@@ -155,15 +166,15 @@ static void advise_interpreter(struct advisor *advisor)
 
 	if (is_python && !is_logged && !process->has_jit_frames)
 		add_gap(advisor, "no-log", process->native.samples,
-			say(advisor, "lack their Python functions, as it wrote no dump or map"),
+			say(advisor, "without Python's own functions, as it wrote no dump or map"),
 			how_to_log(advisor));
 	else if (is_python && !process->has_jit_frames)
 		add_gap(advisor, "interpreter", process->native.samples,
-			say(advisor, "lack their Python functions, as no stack reaches one"),
+			say(advisor, "without Python's own functions, as no stack reaches one"),
 			say(advisor, RECORD_AGAIN ", or with --call-graph dwarf"));
 	else if (matters(advisor, process->interpreted, OTHER_PERCENT))
 		add_gap(advisor, "interpreter", process->interpreted,
-			say(advisor, "are in the interpreter, which does not say what it runs"),
+			say(advisor, "in the interpreter, which does not say what it runs"),
 			say(advisor, "record for longer, or once the program has warmed up"));
 }
 
@@ -184,20 +195,20 @@ static void advise_stacks(struct advisor *advisor)
 
 	if (matters(advisor, process->ends[JIT_STACK_CUT], OTHER_PERCENT))
 		add_gap(advisor, "stack-cut", process->ends[JIT_STACK_CUT],
-			say(advisor, "have a stack that is deeper than the copy in the sample"),
+			say(advisor, "with a stack that is deeper than the copy in the sample"),
 			say(advisor, "record with --call-graph dwarf,65528, or with -g %s",
 			    "if the code keeps frame pointers"));
 	if (matters(advisor, process->full_chains, OTHER_PERCENT))
 		add_gap(advisor, "stack-limit", process->full_chains,
-			say(advisor, "have a stack that is deeper than the kernel follows"),
+			say(advisor, "with a stack that is deeper than the kernel follows"),
 			say(advisor, "sysctl kernel.perf_event_max_stack=1024, and record again"));
 	if (matters(advisor, lost, OTHER_PERCENT))
 		add_gap(advisor, "stack-stops", lost,
-			say(advisor, "have a stack that stops in code that cannot be unwound"),
+			say(advisor, "with a stack that stops in code that cannot be unwound"),
 			say(advisor, "%s", how_to_keep_frames(process->runtime)));
 	if (matters(advisor, process->broken_chains, OTHER_PERCENT))
 		add_gap(advisor, "no-frame-pointers", process->broken_chains,
-			say(advisor, "have a stack that breaks off in JIT code"),
+			say(advisor, "with a stack that breaks off in JIT code"),
 			say(advisor, "%s", how_to_keep_frames(process->runtime)));
 }
 
@@ -207,7 +218,7 @@ static void advise_clock(struct advisor *advisor, uint64_t samples)
 	const char *fault = advisor->report->clock_fault ?: "was made without -k mono";
 
 	add_gap(advisor, "clock", samples,
-		say(advisor, "cannot be timed exactly against the dumps, as the recording %.*s",
+		say(advisor, "not timed exactly against the dumps, as the recording %.*s",
 		    (int)strcspn(fault, ";"), fault),
 		say(advisor, RECORD_AGAIN ", or with -k mono and a dump on the monotonic clock"));
 }
@@ -215,6 +226,7 @@ static void advise_clock(struct advisor *advisor, uint64_t samples)
 static void advise_recording(struct advisor *advisor)
 {
 	const struct jit_check_report *report = advisor->report;
+	const char *path = jit_shell_word(&advisor->room, report->path);
 	uint64_t all = 0, kernel = 0, dumped = 0, untimed = 0;
 
 	for (uint32_t i = 0; i < report->processes.count; i++) {
@@ -229,23 +241,21 @@ static void advise_recording(struct advisor *advisor)
 			untimed += process->jit.samples;
 	}
 	if (!all)
-		add_gap(advisor, "no-samples", 0, say(advisor, "were recorded"),
+		add_gap(advisor, "no-samples", 0, say(advisor, "recorded"),
 			say(advisor, "record for longer, or more often with -F"));
 	if (!report->injected && dumped)
 		add_gap(advisor, "not-injected", dumped,
-			say(advisor, "get the names counted here once the recording is injected"),
-			say(advisor, "perf jit inject -i %s -o %s.jitted", report->path,
-			    report->path));
+			say(advisor, "named as counted here only once the recording is injected"),
+			say(advisor, "perf jit inject -i %s -o %s.jitted", path, path));
 	if (untimed)
 		advise_clock(advisor, untimed);
 	if (report->kernel_hidden && kernel)
 		add_gap(advisor, "kernel-hidden", kernel,
-			say(advisor,
-			    "are in the kernel, whose addresses are hidden from this user"),
+			say(advisor, "in the kernel, whose addresses are hidden from this user"),
 			say(advisor, "sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1"));
 	if (report->stacks == JIT_STACKS_NONE && all)
 		add_gap(advisor, "no-stacks", all,
-			say(advisor, "were recorded without their callers"),
+			say(advisor, "recorded without callers"),
 			say(advisor, RECORD_AGAIN ", or with -g"));
 }
 
@@ -262,4 +272,5 @@ void jit_check_report__advise(struct jit_check_report *report)
 		advise_lines(&advisor);
 		advise_stacks(&advisor);
 	}
+	jit_buf__free(&advisor.room);
 }

@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include "advice.h"
+#include "demangle.h"
 #include "print.h"
 #include "survey.h"
 #include "../args.h"
@@ -140,6 +141,7 @@ static int check(struct command *command)
 	if (err)
 		return err;
 	jit_check_report__order(report);
+	jit_check_report__demangle(report);
 	jit_check_report__advise(report);
 	if (command->json)
 		jit_check_report__json(report, &text);

@@ -54,7 +54,7 @@ static void count_images(struct describer *describer, const struct jit_process *
 {
 	for (uint32_t i = 0; i < process->mappings.count; i++) {
 		const struct jit_mapping *mapping = &process->mappings.at[i];
-		struct jit_check_build_id id;
+		struct jit_build_id id;
 		struct jit_check_file image;
 
 		if (mapping->backing != JIT_BACKING_IMAGE ||
@@ -65,7 +65,7 @@ static void count_images(struct describer *describer, const struct jit_process *
 			jit_check_file__open(&image, mapping->name, id.hex) != 0;
 		jit_array__for_each(symbol, &image.symbols)
 			count_compilation(describer, jit_str(symbol->name),
-					  symbol->start + mapping->layer.start - mapping->pgoff);
+					  jit_mapping__base(mapping) + symbol->start);
 		jit_check_file__close(&image);
 	}
 }
@@ -99,6 +99,12 @@ static void describe_logs(struct describer *describer, const struct jit_process 
 		count_images(describer, process);
 }
 
+/* `perf jit record` starts a command through itself. That moment is not a process to the user. */
+static bool is_launcher(const struct jit_process *process)
+{
+	return !strcmp(process->comm, "perf-jit");
+}
+
 static void describe_process(struct describer *describer, const struct jit_process *process)
 {
 	struct jit_check_report *report = describer->report;
@@ -113,13 +119,15 @@ static void describe_process(struct describer *describer, const struct jit_proce
 		entry->runtime = parent->runtime;
 		entry->inherits_log = parent->inherits_log || parent->dump.path != JIT_NONE ||
 				      parent->map.found;
+	} else if (process->earlier && is_launcher(process->earlier)) {
+		report->processes.at[process->earlier->number].counted_in = process->number;
 	}
+	if (entry->runtime == JIT_RUNTIME_UNKNOWN)
+		entry->runtime = jit_runtime__of(process);
 	for (uint32_t i = 0; i < process->mappings.count; i++) {
 		const struct jit_mapping *mapping = &process->mappings.at[i];
 
 		report->injected |= mapping->backing == JIT_BACKING_IMAGE;
-		if (entry->runtime == JIT_RUNTIME_UNKNOWN)
-			entry->runtime = jit_runtime__by_file(jit_str(mapping->name));
 		if (jit_name_has_pid(mapping->name, "jit-", ".dump", &pid))
 			entry->dump.path = jit_check_report__text(report, jit_str(mapping->name));
 	}

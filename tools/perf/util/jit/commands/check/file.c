@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "file.h"
 
-#include <elfutils/libdwelf.h>
 #include <gelf.h>
 
-#include "../../base/buf.h"
+#include "../../base/file.h"
 #include "../image-file.h"
 
 #define DEBUG_FILES "/usr/lib/debug/.build-id"
@@ -12,20 +11,12 @@
 /* The file to which a distribution moves what it strips. */
 static Elf *open_debug_file(Elf *elf)
 {
-	struct jit_buf path = { 0 };
-	const uint8_t *id;
-	ssize_t size = dwelf_elf_gnu_build_id(elf, (const void **)&id);
-	Elf *debug;
+	struct jit_build_id id = jit_elf__build_id(elf);
+	char path[PATH_MAX];
 
-	if (size < 2)
+	if (strlen(id.hex) < 4 || !jit_path(path, DEBUG_FILES "/%.2s/%s.debug", id.hex, id.hex + 2))
 		return NULL;
-	jit_buf__printf(&path, DEBUG_FILES "/%02x/", id[0]);
-	for (ssize_t i = 1; i < size; i++)
-		jit_buf__printf(&path, "%02x", id[i]);
-	jit_buf__printf(&path, ".debug");
-	debug = path.failed ? NULL : jit_elf__find((const char *)path.data, "");
-	jit_buf__free(&path);
-	return debug;
+	return jit_elf__open(path, "");
 }
 
 static int add_symbols(struct jit_check_file *file, Elf *elf, Elf_Scn *table, size_t strings)

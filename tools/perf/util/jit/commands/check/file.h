@@ -19,6 +19,7 @@ struct jit_check_extent {
 
 struct jit_check_file {
 	Elf *elf, *debug;	/* @elf is NULL if the file is gone */
+	bool has_moved;		/* or is in a place where perf does not look */
 	Dwarf *dwarf;
 	Dwarf_CFI *eh_frame;
 	JIT_ARRAY(struct jit_check_symbol) symbols;

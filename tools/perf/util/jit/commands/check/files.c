@@ -1,23 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "files.h"
 
-#include "../../base/hash.h"
+#include "../../../jit.h"
 #include "../../recording/reader.h"
 
 /* A listed build-id is followed by its size, and a mapping's follows its size. */
 #define ID_FIELD_SIZE 24
 #define MAPPING_ID_AT 4
 
-static const struct jit_check_build_id no_build_id;
-
-static struct jit_check_build_id to_hex(const uint8_t *bytes, size_t size)
-{
-	struct jit_check_build_id id = { "" };
-
-	for (size_t i = 0; i < jit_min(size, JIT_BUILD_ID_SIZE); i++)
-		snprintf(id.hex + 2 * i, 3, "%02x", bytes[i]);
-	return id;
-}
+static const struct jit_build_id no_build_id;
 
 /* The number of @path among those with a build-id, which is empty until it is set. */
 static uint32_t list_path(struct jit_check_files *files, struct jit_str path)
@@ -53,34 +44,63 @@ static void read_build_ids(struct jit_check_files *files, struct jit_cursor in)
 			continue;
 		if (record.misc & JIT_MISC_BUILD_ID_SIZE)
 			size = id[JIT_BUILD_ID_SIZE];
-		files->build_ids.at[index] = to_hex(id, size);
+		files->build_ids.at[index] = jit_build_id(id, size);
 	}
 }
 
 void jit_check_files__init(struct jit_check_files *files, const struct jit_recording *recording)
 {
+	const struct jit_inject_opts as_output = { .input = "-", .output = recording->path };
 	const struct jit_buf *piped = &recording->piped_build_ids;
 
-	memset(files, 0, sizeof(*files));
+	*files = (struct jit_check_files){ .own_images = jit_inject__images_dir(&as_output) };
+	files->failed = !files->own_images;
 	read_build_ids(files, recording->features[JIT_FEATURE_BUILD_ID]);
 	read_build_ids(files, jit_cursor(piped->data, piped->size, recording->swap));
 }
 
-struct jit_check_build_id jit_check_files__build_id(struct jit_check_files *files,
-						    const struct jit_mapping *mapping)
+struct jit_build_id jit_check_files__build_id(struct jit_check_files *files,
+					      const struct jit_mapping *mapping)
 {
 	uint32_t index;
 
 	if (mapping->misc & JIT_MISC_MMAP_BUILD_ID)
-		return to_hex(mapping->identity + MAPPING_ID_AT, mapping->identity[0]);
+		return jit_build_id(mapping->identity + MAPPING_ID_AT, mapping->identity[0]);
 	index = list_path(files, jit_str(mapping->name));
 	return index == JIT_NONE ? no_build_id : files->build_ids.at[index];
+}
+
+/* A recording and its folder of images are often copied together, to another path. */
+static bool is_among_own_images(const struct jit_check_files *files, const char *image,
+				const char *build_id)
+{
+	char path[PATH_MAX];
+	Elf *elf = NULL;
+
+	if (files->own_images &&
+	    jit_path(path, "%s/%s", files->own_images, jit_path__name(jit_str(image)).data))
+		elf = jit_elf__open(path, build_id);
+	if (!elf)
+		return false;
+	elf_end(elf);
+	return true;
+}
+
+static int add_file(struct jit_check_files *files, const struct jit_mapping *mapping,
+		    const char *build_id)
+{
+	struct jit_check_file *file = &files->open.at[files->open.count++];
+	int err = jit_check_file__open(file, mapping->name, build_id);
+
+	file->has_moved = !file->elf && mapping->backing == JIT_BACKING_IMAGE &&
+			  is_among_own_images(files, mapping->name, build_id);
+	return err;
 }
 
 static int open_file(struct jit_check_files *files, const struct jit_mapping *mapping,
 		     uint32_t *index)
 {
-	struct jit_check_build_id id = jit_check_files__build_id(files, mapping);
+	struct jit_build_id id = jit_check_files__build_id(files, mapping);
 	struct jit_buf key = { 0 };
 	int err = -ENOMEM;
 
@@ -89,8 +109,7 @@ static int open_file(struct jit_check_files *files, const struct jit_mapping *ma
 		err = jit_intern__add(&files->identities, jit_str((const char *)key.data), index);
 	jit_buf__free(&key);
 	if (err > 0)
-		err = jit_check_file__open(&files->open.at[files->open.count++], mapping->name,
-					   id.hex);
+		err = add_file(files, mapping, id.hex);
 	return err ?: jit_table__set(&files->by_mapping, (uintptr_t)mapping, *index);
 }
 
@@ -140,4 +159,5 @@ void jit_check_files__free(struct jit_check_files *files)
 	jit_intern__free(&files->identities);
 	jit_table__free(&files->by_mapping);
 	jit_table__free(&files->rules_by_place);
+	free(files->own_images);
 }

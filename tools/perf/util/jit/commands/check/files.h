@@ -6,20 +6,18 @@
 #include "../../model/process.h"
 #include "../../recording/recording.h"
 #include "file.h"
+#include "../image-file.h"
 #include "../intern.h"
-
-struct jit_check_build_id {
-	char hex[41];
-};
 
 struct jit_check_files {
 	struct jit_intern listed;	/* the paths in the recording's list of build-ids */
-	JIT_ARRAY(struct jit_check_build_id) build_ids;
+	JIT_ARRAY(struct jit_build_id) build_ids;
 	struct jit_intern identities;	/* a path and a build-id for each of @open */
 	JIT_ARRAY(struct jit_check_file) open;
 	struct jit_table by_mapping;
 	struct jit_table rules_by_place;
 	JIT_ARRAY(Dwarf_Frame *) rules;
+	char *own_images;		/* the folder that goes with the recording's present name */
 	bool failed;			/* memory ran out */
 };
 
@@ -27,8 +25,8 @@ void jit_check_files__init(struct jit_check_files *files, const struct jit_recor
 void jit_check_files__free(struct jit_check_files *files);
 
 /* What the recording has for the file of @mapping; empty if nothing. */
-struct jit_check_build_id jit_check_files__build_id(struct jit_check_files *files,
-						    const struct jit_mapping *mapping);
+struct jit_build_id jit_check_files__build_id(struct jit_check_files *files,
+					      const struct jit_mapping *mapping);
 
 /* The result is valid until the next call. It is an empty file after a failure. */
 const struct jit_check_file *jit_check_files__get(struct jit_check_files *files,

@@ -10,11 +10,6 @@ struct printer {
 	struct jit_buf *out;
 };
 
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static void put_text(struct printer *printer, uint32_t text)
 {
 	jit_buf__printable(printer->out, jit_str(jit_check_report__get(printer->report, text)));
@@ -23,6 +18,11 @@ static void put_text(struct printer *printer, uint32_t text)
 static void put_label(struct printer *printer, const char *label)
 {
 	jit_buf__printf(printer->out, "  %-12s", label);
+}
+
+static void put_samples(struct printer *printer, uint64_t count, const char *then)
+{
+	jit_buf__printf(printer->out, "%" PRIu64 " sample%s%s", count, jit_plural(count), then);
 }
 
 /* Rounds down, so that 100% means all. */
@@ -40,7 +40,7 @@ static void print_log(struct printer *printer, const char *label, const struct j
 	put_text(printer, log->path);
 	if (log->found)
 		jit_buf__printf(printer->out, ", %" PRIu64 " function%s\n", log->functions,
-				plural(log->functions));
+				jit_plural(log->functions));
 	else if (log->path == JIT_NONE)
 		jit_buf__printf(printer->out, "none\n");
 	else
@@ -53,8 +53,7 @@ static void print_tally(struct printer *printer, const char *label, struct jit_c
 	if (!tally.samples)
 		return;
 	put_label(printer, label);
-	jit_buf__printf(printer->out, "%" PRIu64 " sample%s: ", tally.samples,
-			plural(tally.samples));
+	put_samples(printer, tally.samples, ": ");
 	put_share(printer, tally.named, tally.samples, " with a name, ");
 	put_share(printer, tally.with_line, tally.samples, " with a line\n");
 }
@@ -102,7 +101,7 @@ static void print_gaps(struct printer *printer, const struct jit_check_gap *gaps
 {
 	for (uint32_t i = 0; i < count; i++) {
 		put_label(printer, "gap");
-		jit_buf__printf(printer->out, "%" PRIu64 " samples ", gaps[i].samples);
+		put_samples(printer, gaps[i].samples, " ");
 		put_text(printer, gaps[i].problem);
 		jit_buf__u8(printer->out, '\n');
 		put_label(printer, "  fix");
@@ -117,8 +116,8 @@ static void print_process(struct printer *printer, const struct jit_check_proces
 
 	jit_buf__u8(printer->out, '\n');
 	put_text(printer, process->command);
-	jit_buf__printf(printer->out, " (pid %d): %" PRIu64 " sample%s\n", (int)process->pid,
-			process->samples, plural(process->samples));
+	jit_buf__printf(printer->out, " (pid %d): ", (int)process->pid);
+	put_samples(printer, process->samples, "\n");
 	put_label(printer, "runtime");
 	jit_buf__printf(printer->out, "%s\n", known ? jit_runtime__title(process->runtime) :
 					      process->jit.samples ? "not known" : "none");
@@ -140,8 +139,7 @@ static void print_process(struct printer *printer, const struct jit_check_proces
 	print_tally(printer, "native", process->native);
 	if (process->kernel) {
 		put_label(printer, "kernel");
-		jit_buf__printf(printer->out, "%" PRIu64 " sample%s\n", process->kernel,
-				plural(process->kernel));
+		put_samples(printer, process->kernel, "\n");
 	}
 	print_stacks(printer, process);
 	print_recompiled(printer, process);
@@ -160,8 +158,8 @@ void jit_check_report__print(const struct jit_check_report *report, bool all, st
 	for (uint32_t i = 0; i < report->processes.count; i++)
 		samples += report->processes.at[i].samples;
 	jit_buf__printable(out, jit_str(report->path));
-	jit_buf__printf(out, ": %" PRIu64 " sample%s, %s\n", samples, plural(samples),
-			report->injected ? "injected" : "not injected");
+	jit_buf__printf(out, ": ");
+	put_samples(&printer, samples, report->injected ? ", injected\n" : ", not injected\n");
 	put_label(&printer, "clock");
 	jit_buf__printf(out, "%s\n", report->monotonic ? "monotonic" : "not monotonic");
 	put_label(&printer, "stacks");

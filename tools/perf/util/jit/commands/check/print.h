@@ -4,9 +4,6 @@
 
 #include "report.h"
 
-/* How many places or functions a list shows. */
-#define JIT_CHECK_TOP 5
-
 /* Unless @all is set, small processes that run no JIT code are only counted. */
 void jit_check_report__print(const struct jit_check_report *report, bool all, struct jit_buf *out);
 

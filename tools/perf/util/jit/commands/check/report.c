@@ -35,6 +35,7 @@ struct jit_check_process jit_check_report__process(struct jit_check_report *repo
 	return (struct jit_check_process){
 		.pid = pid,
 		.command = jit_check_report__text(report, jit_str(command)),
+		.counted_in = JIT_NONE,
 		.runtime = JIT_RUNTIME_UNKNOWN,
 		.dump.path = JIT_NONE,
 		.map.path = JIT_NONE,

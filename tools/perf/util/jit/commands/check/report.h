@@ -9,6 +9,9 @@
 #include "../intern.h"
 #include "../record/runtimes.h"
 
+/* How many places or functions a list shows. */
+#define JIT_CHECK_TOP 5
+
 /* Samples by where they were taken. */
 struct jit_check_tally {
 	uint64_t samples, named, with_line;
@@ -30,6 +33,7 @@ struct jit_check_counts {
 enum jit_check_unnamed {
 	JIT_UNNAMED_UNDESCRIBED,
 	JIT_UNNAMED_IMAGE_GONE,
+	JIT_UNNAMED_IMAGE_MOVED,
 	JIT_UNNAMED_FILE_GONE,
 	JIT_UNNAMED_STRIPPED,
 	JIT_UNNAMED_UNMAPPED,
@@ -42,6 +46,7 @@ struct jit_check_log {
 	uint64_t functions;
 };
 
+/* @problem follows "N samples", so it has no verb that would have to agree. */
 struct jit_check_gap {
 	const char *id;
 	uint64_t samples;
@@ -50,6 +55,7 @@ struct jit_check_gap {
 
 struct jit_check_process {
 	uint32_t pid, command;
+	uint32_t counted_in;	/* the entry that takes its samples, or JIT_NONE for itself */
 	enum jit_runtime runtime;
 	struct jit_check_log dump, map;
 	bool inherits_log;	/* it was forked from a process that has one */

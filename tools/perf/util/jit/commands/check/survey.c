@@ -37,7 +37,7 @@ static const struct jit_mapping *find_code(const struct surveyor *surveyor, uint
 
 static uint64_t offset_in(const struct jit_mapping *mapping, uint64_t addr)
 {
-	return addr - mapping->layer.start + mapping->pgoff;
+	return addr - jit_mapping__base(mapping);
 }
 
 /* In memory that no image covers, perf still reads the process's map if that is in /tmp. */
@@ -82,6 +82,8 @@ static void survey_in_file(struct surveyor *surveyor, const struct jit_mapping *
 	} else if (!is_image) {
 		count_unnamed(surveyor, file->elf ? JIT_UNNAMED_STRIPPED : JIT_UNNAMED_FILE_GONE,
 			      mapping->name);
+	} else if (file->has_moved) {
+		count_unnamed(surveyor, JIT_UNNAMED_IMAGE_MOVED, surveyor->files.own_images);
 	} else if (!file->elf && jit_path__folder(folder, mapping->name)) {
 		count_unnamed(surveyor, JIT_UNNAMED_IMAGE_GONE, folder);
 	} else {
@@ -190,8 +192,10 @@ static struct jit_check_process *find_entry(struct surveyor *surveyor)
 	uint32_t pid = surveyor->sample.pid, index;
 
 	if (process && process->number < report->processes.count &&
-	    report->processes.at[process->number].pid == pid)
-		return &report->processes.at[process->number];
+	    report->processes.at[process->number].pid == pid) {
+		index = report->processes.at[process->number].counted_in;
+		return &report->processes.at[index == JIT_NONE ? process->number : index];
+	}
 	index = jit_table__get(&surveyor->strangers, pid);
 	if (index == JIT_NONE) {
 		struct jit_check_process entry =
