@@ -31,7 +31,7 @@ TEST_TOOLS += $(BUILD)/jvmti-tests
 TESTS += $(BUILD)/jvmti-tests
 
 $(BUILD)/jvmti-tests: $(call objects,$(JVMTI)/names.c $(JVMTI)/options.c $(JVMTI_BASE_SOURCES) \
-		$(HARNESS_SOURCES) $(SRC)/util/jit/base/diag.c \
+		$(HARNESS_SOURCES) $(SRC)/util/jit/base/text.c \
 		$(filter-out %/witness.c,$(wildcard $(SRC)/tests/jvmti/*.c)))
 	$(call link,-pthread)
 

@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "judge.h"
 #include "../../util/jit/model/plan.h"
 #include "../../util/jit/outputs/genelf.h"
+#include "judge.h"
 
 #define PID JIT_SYNTH_PID
 #define CODE JIT_SYNTH_CODE
@@ -136,27 +136,15 @@ static void write_inlines(struct jit_synth_dump *dump)
 {
 	static const char strings[] = "outer\0mid\0leaf\0/a.c";
 	static const uint32_t rows[][2] = { { 0, 0 }, { 8, 2 }, { 16, 3 }, { 24, 4 }, { 32, JIT_NONE } };
-	/* Caller, function, file, line. The first leaf's caller comes after it. */
-	static const uint32_t positions[][4] = {
-		{ JIT_NONE, 0, 3, 10 }, { JIT_NONE, 0, 3, 11 }, { 3, 2, 3, 30 },
-		{ 0, 1, JIT_NONE, 20 }, { 1, 2, 3, 31 },
+	/* Caller, function, file, and the line after two zeros. A leaf's caller comes after it. */
+	static const uint32_t positions[][7] = {
+		{ JIT_NONE, 0, 3, 0, 0, 10 }, { JIT_NONE, 0, 3, 0, 0, 11 }, { 3, 2, 3, 0, 0, 30 },
+		{ 0, 1, JIT_NONE, 0, 0, 20 }, { 1, 2, 3, 0, 0, 31 },
 	};
-	size_t at = jit_synth_dump__begin(dump, JIT_WIRE_INLINES);
-	struct jit_buf *out = &dump->bytes;
 
-	jit_buf__u64(out, CODE);
-	jit_buf__u64(out, JIT_COUNT(rows));
-	jit_buf__u64(out, JIT_COUNT(positions));
-	jit_buf__u64(out, 4);
-	jit_buf__bytes(out, rows, sizeof(rows));
-	for (size_t i = 0; i < JIT_COUNT(positions); i++) {
-		jit_buf__bytes(out, positions[i], 3 * sizeof(uint32_t));
-		jit_buf__zeros(out, 2 * sizeof(uint32_t));
-		jit_buf__u32(out, positions[i][3]);
-		jit_buf__u32(out, 0);
-	}
-	jit_buf__bytes(out, strings, sizeof(strings));
-	jit_synth_dump__end(dump, at);
+	jit_synth_dump__inlines(dump, CODE, &(struct jit_synth_inlines){
+		rows, positions, JIT_COUNT(rows), JIT_COUNT(positions), { strings, sizeof(strings) },
+	});
 }
 
 JIT_TEST(inlined_calls, "inline records become nested DWARF entries with each call's line")

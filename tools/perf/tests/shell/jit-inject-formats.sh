@@ -79,6 +79,8 @@ kcore() {
 	inject -i with.data -o out.data
 	diff -r with.data/kcore_dir out.data/kcore_dir
 	expect_hot_function out.data
+	inject -i with.data -o - >piped.data 2>said
+	expect_match said 'warning: no pipe can carry with.data/kcore_dir'
 }
 
 killed_recorder() {

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-#include "buf.h"
+#include "text.h"
 
 struct jit_diag {
 	FILE *out;		/* NULL discards everything */
@@ -38,16 +38,5 @@ void jit_diag__progress(struct jit_diag *diag, const char *task, uint64_t done, 
 
 /* Ends a command: erases the progress line and reports @err if nothing has. Returns @err. */
 int jit_diag__conclude(struct jit_diag *diag, int err);
-
-static inline const char *jit_plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
-/* The size of the valid UTF-8 character that starts @text, or 0. */
-size_t jit_utf8_size(struct jit_str text);
-
-/* Appends @text with control characters and invalid UTF-8 as \xNN: safe for a terminal. */
-void jit_buf__printable(struct jit_buf *out, struct jit_str text);
 
 #endif /* JIT_BASE_DIAG_H */

@@ -41,24 +41,32 @@ bool jit_finder__is_stale(const struct jit_finder *finder, const struct stat *st
 	return finder->is_live && jit_written_before(st, finder->live.started);
 }
 
-static bool has_marker(const struct jit_process *process, struct jit_table *inodes, int *err)
+static bool has_marker(const struct jit_process *process)
 {
-	bool found = false;
 	uint32_t pid;
 
 	jit_array__for_each(mapping, &process->mappings) {
-		if (!jit_name_has_pid(mapping->name, "jit-", ".dump", &pid))
-			continue;
-		found = true;
-		if (inodes && !*err)
-			*err = jit_table__set(inodes, jit_mix(pid, mapping->inode), 0);
+		if (jit_name_has_pid(mapping->name, "jit-", ".dump", &pid))
+			return true;
 	}
-	return found;
+	return false;
+}
+
+static int note_markers(struct jit_finder *finder, const struct jit_process *process)
+{
+	uint32_t pid;
+	int err = 0;
+
+	jit_array__for_each(mapping, &process->mappings) {
+		if (!err && jit_name_has_pid(mapping->name, "jit-", ".dump", &pid))
+			err = jit_table__set(&finder->marked_inodes, jit_mix(pid, mapping->inode), 0);
+	}
+	return err;
 }
 
 static int find_for(struct jit_finder *finder, struct jit_process *process)
 {
-	if (!process->has_code_memory && !has_marker(process, NULL, NULL))
+	if (!process->has_code_memory && !has_marker(process))
 		return 0;
 	finder->process = process;
 	finder->is_live = jit_live__probe(&finder->live, process, finder->epoch);
@@ -82,8 +90,8 @@ int jit_sources__find(struct jit_sources *sources, const struct jit_recording *r
 	int err = 0;
 
 	jit_path__folder(finder.beside, opts->input);
-	for (uint32_t i = 0; i < all->list.count; i++)
-		has_marker(all->list.at[i], &finder.marked_inodes, &err);
+	for (uint32_t i = 0; i < all->list.count && !err; i++)
+		err = note_markers(&finder, all->list.at[i]);
 	/* Of several processes with one pid, the last wrote the file last, so it chooses first. */
 	for (uint32_t i = all->list.count; i && !err; i--) {
 		jit_diag__progress(diag, "reading dumps", all->list.count - i, all->list.count);

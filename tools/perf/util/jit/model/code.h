@@ -7,19 +7,13 @@
 #include "../base/cursor.h"
 #include "../base/diag.h"
 #include "../base/file.h"
+#include "target.h"
 
 /* Limits, far above what runtimes write. What is past one is left out, with a warning. */
 #define JIT_MAX_NAME (1 << 20)
 #define JIT_MAX_CODE_SIZE (1 << 30)
 #define JIT_MAX_ROWS (1 << 22)
 #define JIT_MAX_INLINE_DEPTH 1024
-
-/* What an image is made for. */
-struct jit_target {
-	uint16_t machine;
-	uint8_t address_size;
-	bool swap;	/* its byte order is not the host's */
-};
 
 /* A place in the source of a function that is part of the code. */
 struct jit_position {
@@ -90,10 +84,5 @@ int jit_code__tables(const struct jit_code *code, struct jit_tables *tables, str
 int jit_tables__tidy(struct jit_tables *tables, uint64_t size);
 bool jit_tables__equal(const struct jit_tables *a, const struct jit_tables *b);
 void jit_tables__free(struct jit_tables *tables);
-
-/* @wide says whether addresses are known to need 64 bits, for machines that come in both sizes. */
-struct jit_target jit_target(uint16_t machine, bool swap, bool wide);
-/* The target for a recording's name of its architecture; the host's if that is empty. */
-struct jit_target jit_target__by_name(struct jit_str name, bool swap);
 
 #endif /* JIT_MODEL_CODE_H */

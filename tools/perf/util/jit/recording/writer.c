@@ -169,6 +169,10 @@ int jit_recording__check_output(const struct jit_recording *recording, const cha
 		return jit_diag__error(diag, -EINVAL,
 				       "%s has several compressed files, which no pipe can carry; name a folder with -o",
 				       recording->path);
+	if (jit_path__is_stream(path) && recording->is_dir &&
+	    jit_path(folder, "%s/" KCORE_DIR, recording->path) && !access(folder, F_OK))
+		jit_diag__warn(diag, "no pipe can carry %s, so it is left out; name a folder with -o",
+			       folder);
 	if (jit_path__is_stream(path))
 		return 0;
 	if (!stat(path, &st) && S_ISDIR(st.st_mode))
