@@ -31,7 +31,7 @@ help_text() {
 refused() {
 	expect_status 2 inject "${@:2}" 2>"$HOME/said"
 	expect_match "$HOME/said" "$1"
-	expect_files
+	expect_folder
 }
 
 bad_usage() {
@@ -73,7 +73,7 @@ second_pass_ends() {
 	PERF=$HOME/perf expect_status "$1" inject -b -i perf.data -o out.data 2>"$HOME/said"
 	expect_match "$HOME/said" "$2"
 	expect_equal "output" "$(<out.data)" earlier
-	expect_files out.data out.data.jit perf.data
+	expect_folder out.data out.data.jit perf.data
 }
 
 no_perf() {

@@ -2,9 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # Call stacks through node and Python, read by the installed perf.
 
-# shellcheck source=tools/perf/tests/shell/lib/harness.sh
+# shellcheck source=lib/harness.sh
 . "$(dirname "$0")/lib/harness.sh"
-# shellcheck source=tools/perf/tests/shell/lib/stacks.sh
+# shellcheck source=lib/stacks.sh
 . "$(dirname "$0")/lib/stacks.sh"
 
 check_stacks "installed perf"

@@ -98,6 +98,23 @@ expect_no_match() {
 	fi
 }
 
+# expect_share FILE AMONG WANTED PERCENT: of the lines that match AMONG, so many match WANTED.
+expect_share() {
+	local all good
+	all=$(grep -acE -- "$2" "$1") || true
+	expect_at_least "lines of $1 that match '$2'" "$all" "${LEAST_SAMPLES:-20}"
+	good=$(grep -aE -- "$2" "$1" | grep -acE -- "$3") || true
+	echo "$good of $all match '$3'"
+	((100 * good >= $4 * all)) && return
+	grep -aE -- "$2" "$1" | grep -avE -- "$3" | cut -c -400 | sort | uniq -c | sort -rn | head
+	fail "wanted $4%"
+}
+
+# expect_folder NAME...: what the current folder holds.
+expect_folder() {
+	expect_equal "the folder" "$(find . -mindepth 1 -maxdepth 1 -printf '%P\n' | sort | xargs)" "$*"
+}
+
 # expect_status STATUS COMMAND...
 expect_status() {
 	local wanted=$1 status=0

@@ -34,10 +34,6 @@ expect_named() {
 		"$(grep -c "$HOT_FUNCTION.*/jit[^/]*\.so)" "$HOME/samples")" 20
 }
 
-expect_files() {
-	expect_equal "files" "$(find . -mindepth 1 -maxdepth 1 -printf '%f\n' | sort | xargs)" "$*"
-}
-
 count_functions() {
 	readelf -sW "$1"/*.so | grep -c ' FUNC '
 }
@@ -46,7 +42,7 @@ names_in_and_out() {
 	copy_recording
 	inject --input=perf.data --output out.data 2>"$HOME/said"
 	expect_named out.data
-	expect_files out.data out.data.jit perf.data
+	expect_folder out.data out.data.jit perf.data
 	expect_match "$HOME/said" 'samples'
 }
 
@@ -115,7 +111,7 @@ build_ids() {
 	rm -f isolate-*.log
 	inject -b -i perf.data -o out.data
 	expect_named out.data
-	expect_files jit-*.dump out.data out.data.jit perf.data
+	expect_folder jit-*.dump out.data out.data.jit perf.data
 
 	"$PERF" buildid-list -i out.data >"$HOME/ids"
 	expect_match "$HOME/ids" '^[0-9a-f]{16,} .*/(lib)?node'
@@ -157,12 +153,12 @@ failure_keeps_files() {
 	expect_status 1 inject "$@" -i missing.data -o out.data 2>"$HOME/said"
 	expect_match "$HOME/said" 'missing\.data'
 	expect_equal "output" "$(<out.data)" earlier
-	expect_files out.data perf.data
+	expect_folder out.data perf.data
 	cmp perf.data "$HOME/original"
 
 	inject "$@" -i perf.data -o ./perf.data
 	expect_named perf.data
-	expect_files out.data perf.data perf.data.jit
+	expect_folder out.data perf.data perf.data.jit
 }
 
 # check_inject_options COMMAND_NAME

@@ -124,18 +124,6 @@ main_stacks() {
 	stacks "$1" --tid "$tid"
 }
 
-# expect_share FILE AMONG WANTED PERCENT: of the lines that match AMONG, so many match WANTED.
-expect_share() {
-	local all good
-	all=$(grep -cE -- "$2" "$1") || true
-	expect_at_least "lines of $1 that match '$2'" "$all" 20
-	good=$(grep -E -- "$2" "$1" | grep -cE -- "$3") || true
-	echo "$good of $all match '$3'"
-	((100 * good >= $4 * all)) && return
-	grep -E -- "$2" "$1" | grep -vE -- "$3" | cut -c -300 | sort | uniq -c | sort -rn | head
-	fail "wanted $4%"
-}
-
 # start_server [JVM OPTION...]: runs Server until the test ends, and sets SERVER_PID.
 start_server() {
 	mkfifo requests replies

@@ -46,11 +46,6 @@ expect_stacks() {
 		fail "few stacks match '$1':"$'\n'"$(sort "$HOME/stacks" | uniq -c | sort -rn | head -n 5)"
 }
 
-# expect_folder NAME...: what the current folder holds.
-expect_folder() {
-	expect_equal "the folder" "$(find . -mindepth 1 -maxdepth 1 -printf '%P\n' | sort | xargs)" "$*"
-}
-
 # No process of perf.data has left a log in /tmp, and our own folders are gone.
 expect_no_litter() {
 	local pid file

@@ -4,6 +4,7 @@
 # Call stacks through node and Python, as $PERF's unwinder finds them. Sourced after harness.sh.
 
 NODE=${NODE:-node}
+export LEAST_SAMPLES=100
 NO_INLINING=(--no-turbo-inlining --max-inlined-bytecode-size=0)
 
 # Stack copies fill the default buffer quickly, but only root may lock a larger one.
@@ -20,20 +21,6 @@ stacks() {
 			}
 			print ""
 		}'
-}
-
-# expect_share FILE SAMPLES WANTED PERCENT: of the lines that match SAMPLES, so many match WANTED.
-expect_share() {
-	local all good
-	grep -aE -- "$2" "$1" >chosen || true
-	all=$(wc -l <chosen)
-	expect_at_least "samples that match '$2'" "$all" 100
-	good=$(grep -acE -- "$3" chosen) || true
-	echo "$good of $all match '$3'"
-	if ((good * 100 < all * $4)); then
-		grep -avE -m 5 -- "$3" chosen | cut -c 1-600
-		fail "wanted $4%"
-	fi
 }
 
 record_node() {

@@ -33,7 +33,7 @@ options_imply_jit() {
 plain_inject() {
 	copy_recording
 	"$PERF" inject -b -i perf.data -o out.data
-	expect_files out.data perf.data
+	expect_folder out.data perf.data
 	"$PERF" script -i out.data -F ip,sym >samples
 	expect_at_least "samples" "$(wc -l <samples)" 20
 	expect_no_match samples "$HOT_FUNCTION"
