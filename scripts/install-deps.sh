@@ -41,9 +41,11 @@ apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600)
 ((EUID == 0)) || apt=(sudo "${apt[@]}")
 "${apt[@]}" update || echo "Going on with the package lists as they are." >&2
 
+offered=$(LC_ALL=C apt-cache policy "${missing[@]}" |
+	awk '/^[^ ]/ { name = $0 } /^  Candidate: [0-9]/ { print name }')
 available=()
 for package in "${missing[@]}"; do
-	if [[ $(LC_ALL=C apt-cache policy "$package") == *"Candidate: "[0-9]* ]]; then
+	if grep -qxF -- "$package:" <<<"$offered"; then
 		available+=("$package")
 	else
 		echo "This system offers no $package; what needs it will say so." >&2
