@@ -81,13 +81,13 @@ silent() {
 	need_recording
 	jit_record -- sh -c '"$@"; "$@"' sh "${@:2}" 2>said
 	expect_equal warnings "$(grep -cE "warning: .* logged no functions.*$1" said)" 1
-	jit_record --jit-runtimes none -- "${@:2}" 2>said
-	expect_no_match said 'logged no functions'
 }
 
 php_with_jit_off() {
 	need_php
 	silent 'opcache\.jit=' php "${PHP_JIT[@]}" -d opcache.jit=off -r ';'
+	jit_record --jit-runtimes none -- php -n -r ';' 2>said
+	expect_no_match said 'logged no functions'
 }
 
 check "Python" python_stacks
