@@ -6,8 +6,9 @@
 #include <unistd.h>
 
 #define CODE_SECTION 1
-/* A smaller gap saves no disk space as a hole. */
-#define SMALLEST_HOLE 4096
+/* For a smaller gap, one more write costs more than its zeros. */
+#define SMALLEST_HOLE (16 << 10)
+#define FIRST_BLOCK_END 4096
 #define SECTION_ALIGN 8
 #define HEADER_FIELD(wide, name) ((wide) ? offsetof(Elf64_Ehdr, name) : offsetof(Elf32_Ehdr, name))
 
@@ -61,7 +62,7 @@ static int write_at(int fd, uint64_t offset, struct jit_buf *bytes)
 
 static int add_code(struct jit_elf *elf, const struct jit_function *function)
 {
-	static const uint8_t zeros[SMALLEST_HOLE];
+	static uint8_t zeros[SMALLEST_HOLE];
 	uint64_t gap = function->vaddr - elf->written_end;
 
 	jit_digest__add(&elf->build_id, function->bytes, function->size);
@@ -190,7 +191,7 @@ static size_t add_sections(struct layout *layout, struct jit_elf *elf, const str
 		.sh_offset = elf->code_start,
 		.sh_size = elf->code_end - elf->code_start,
 	}, NULL);
-	if (elf->code_start > SMALLEST_HOLE)
+	if (elf->code_start > FIRST_BLOCK_END)
 		add_host_section(layout, elf);
 	if (elf->unwind_vaddr)
 		add_unwind_sections(layout, elf);
