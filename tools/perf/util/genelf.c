@@ -5,9 +5,9 @@
 #include <gelf.h>
 #include <unistd.h>
 
+#include "jit/model/plan.h"
+
 #define CODE_SECTION 1
-/* For a smaller gap, one more write costs more than its zeros. */
-#define SMALLEST_HOLE (16 << 10)
 #define FIRST_BLOCK_END 4096
 #define SECTION_ALIGN 8
 #define HEADER_FIELD(wide, name) ((wide) ? offsetof(Elf64_Ehdr, name) : offsetof(Elf32_Ehdr, name))
@@ -62,12 +62,12 @@ static int write_at(int fd, uint64_t offset, struct jit_buf *bytes)
 
 static int add_code(struct jit_elf *elf, const struct jit_function *function)
 {
-	static uint8_t zeros[SMALLEST_HOLE];
+	static uint8_t zeros[JIT_IMAGE_HOLE];
 	uint64_t gap = function->vaddr - elf->written_end;
 
 	jit_digest__add(&elf->build_id, function->bytes, function->size);
 	elf->written_end = function->vaddr + function->size;
-	if (gap < SMALLEST_HOLE ? jit_gather__add(&elf->code, zeros, gap) :
+	if (gap < JIT_IMAGE_HOLE ? jit_gather__add(&elf->code, zeros, gap) :
 	    jit_gather__flush(&elf->code) || lseek(elf->code.fd, function->vaddr, SEEK_SET) < 0)
 		return -errno;
 	return jit_gather__add(&elf->code, function->bytes, function->size) ? -errno : 0;

@@ -79,6 +79,37 @@ JIT_TEST(only_touched_code, "neighbours share a mapping, and untouched code is a
 	jit_trial__free(&trial);
 }
 
+/* Every eighth of @count functions is sampled. Returns where the last lies in its image. */
+static uint64_t offset_of_last(uint64_t count, bool all)
+{
+	const uint32_t size = 1024;
+	struct jit_synth_dump *dump;
+	struct jit_trial trial;
+	uint64_t offset;
+
+	jit_trial__init(&trial);
+	trial.opts.all = all;
+	dump = jit_synth__spawn(&trial.synth, PID);
+	for (uint64_t i = 0; i <= count; i++) {
+		const char *name = i % 16 ? "odd" : "even";
+
+		jit_synth_dump__load(dump, CODE + i * size, size, name);
+		if (i % 8 == 0)
+			jit_synth__sample(&trial.synth, PID, CODE + i * size, name);
+	}
+	jit_trial__run(&trial);
+	offset = (trial.image_offset - JIT_IMAGE_CODE_AT) / size;
+	jit_trial__free(&trial);
+	return offset;
+}
+
+JIT_TEST(sparse_code, "code keeps its distances unless its gaps would take much disk")
+{
+	EXPECT_EQ(offset_of_last(4000, false), 4000);
+	EXPECT_EQ(offset_of_last(8000, false), 1000);
+	EXPECT_EQ(offset_of_last(8000, true), 8000);
+}
+
 JIT_TEST(one_symbol_for_one_function, "code that moves or is announced twice keeps one symbol")
 {
 	struct jit_synth_dump *dump;

@@ -11,6 +11,9 @@
 /* Keeps offsets within 32 bits, and unwinding tables within reach. */
 #define MAX_IMAGE_SPAN (512 << 20)
 #define CODE_ALIGN 16
+/* An image is packed if its gaps would take more disk than its code, and more than this. */
+#define AFFORDABLE_GAPS (4 << 20)
+#define DISK_BLOCK 4096
 
 struct planner {
 	struct jit_plan *plan;
@@ -170,6 +173,12 @@ static int put_after(struct planner *planner, struct jit_slot *slot, uint32_t *i
 	return 0;
 }
 
+/* The first vaddr from @end on that keeps the alignment of @slot. */
+static uint64_t packed_vaddr(uint64_t end, const struct jit_slot *slot)
+{
+	return jit_round_up(end, CODE_ALIGN) + slot->addr % CODE_ALIGN;
+}
+
 static int put_compactly(struct planner *planner, struct jit_slot *slot)
 {
 	const struct jit_image *images = planner->plan->images.at;
@@ -180,8 +189,7 @@ static int put_compactly(struct planner *planner, struct jit_slot *slot)
 	}
 	if (planner->packed == JIT_NONE || images[planner->packed].end > MAX_IMAGE_SPAN)
 		return put_in_new(planner, slot, &planner->packed);
-	put(planner->plan, slot, planner->packed,
-	    jit_round_up(images[planner->packed].end, CODE_ALIGN) + slot->addr % CODE_ALIGN);
+	put(planner->plan, slot, planner->packed, packed_vaddr(images[planner->packed].end, slot));
 	return 0;
 }
 
@@ -280,6 +288,34 @@ static void order_by_image(struct jit_plan *plan)
 		plan->order[--plan->images.at[plan->slots.at[i].image].first] = i;
 }
 
+static bool is_wasteful(const struct jit_plan *plan, const struct jit_image *image)
+{
+	uint64_t code = 0, gaps = 0, end = 0;
+
+	for (uint32_t i = 0; i < image->count; i++) {
+		const struct jit_slot *slot = jit_plan__slot(plan, image, i);
+		uint64_t gap = slot->vaddr - end;
+
+		if (!jit_code__bytes(slot->code))
+			continue;
+		code += slot->code->size;
+		gaps += gap < JIT_IMAGE_HOLE ? gap : DISK_BLOCK;
+		end = slot->vaddr + slot->code->size;
+	}
+	return gaps > jit_max(code, AFFORDABLE_GAPS);
+}
+
+static void pack(struct jit_plan *plan, struct jit_image *image)
+{
+	image->end = JIT_IMAGE_CODE_AT;
+	for (uint32_t i = 0; i < image->count; i++) {
+		struct jit_slot *slot = &plan->slots.at[plan->order[image->first + i]];
+
+		slot->vaddr = packed_vaddr(image->end, slot);
+		image->end = slot->vaddr + slot->code->size;
+	}
+}
+
 int jit_plan__build(struct jit_plan *plan, struct jit_usage *usage, const struct jit_processes *all,
 		    enum jit_layout layout)
 {
@@ -298,9 +334,14 @@ int jit_plan__build(struct jit_plan *plan, struct jit_usage *usage, const struct
 	err = err ?: sort_slots(plan, usage);
 	err = err ?: choose_images(&planner);
 	jit_array__free(&planner.files);
-	if (!err)
-		order_by_image(plan);
-	return err;
+	if (err)
+		return err;
+	order_by_image(plan);
+	jit_array__for_each(image, &plan->images) {
+		if (layout == JIT_LAYOUT_COMPACT && is_wasteful(plan, image))
+			pack(plan, image);
+	}
+	return 0;
 }
 
 void jit_plan__free(struct jit_plan *plan)

@@ -15,6 +15,9 @@
  */
 #define JIT_DISJOINT_CODE_AT 64
 
+/* A smaller gap is written as zeros: one more write would cost more. */
+#define JIT_IMAGE_HOLE (16 << 10)
+
 enum jit_layout {
 	JIT_LAYOUT_COMPACT,		/* as few images as possible */
 	JIT_LAYOUT_DISJOINT,		/* for unwinders: images on one stack never interleave */
