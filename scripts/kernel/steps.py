@@ -156,7 +156,7 @@ def add_agent(tree: Tree, _: Sources) -> None:
     """perf jvmti: Replace the Java agent
 
     The new agent writes through libjitdump, a writer that any runtime can
-    use, and describes inlined calls and how to unwind HotSpot's frames.
+    use, describes inlined calls, and can attach to a running JVM.
     """
     # The JVM unloads an agent whose attach fails, while events may be on their way to it.
     if not tree.has("libjitdump"):

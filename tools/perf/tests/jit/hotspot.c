@@ -223,20 +223,33 @@ JIT_TEST(hotspot_native, "without positions, a method is told from a native one 
 	expect_steps(METHOD, (const struct step[]){ { "ffe3", CALLED }, { 0 } });
 }
 
-JIT_TEST(hotspot_limits, "code with too many open branches gets no HotSpot rules")
+/* A push, @count branches that never land, a return, and padding. */
+static int write_rules_for_branches(int count)
 {
 	struct jit_buf code = { 0 }, table = { 0 };
 	struct jit_blob blob = { .name = jit_str("stub") };
 	struct jit_cie cie;
+	int err;
 
 	jit_buf__u8(&code, 0x50);
-	for (int i = 0; i < 4000; i++)
+	for (int i = 0; i < count; i++)
 		jit_buf__bytes(&code, "\x0f\x84\x00\x40\x00\x00", 6);	/* je, 16 KB on */
+	jit_buf__u8(&code, 0xc3);
+	for (int i = 0; i < 20000; i++)
+		jit_buf__u8(&code, 0x90);
 	blob.code = code.data;
 	blob.size = code.size;
-	EXPECT_EQ(jit_blob__write_rules(&blob, &cie, &table), -E2BIG);
+	err = jit_blob__write_rules(&blob, &cie, &table);
 	jit_buf__free(&code);
 	jit_buf__free(&table);
+	return err;
+}
+
+JIT_TEST(hotspot_limits, "code with too many open branches gets no HotSpot rules")
+{
+	EXPECT_EQ(write_rules_for_branches(10), 0);
+	EXPECT_EQ(write_rules_for_branches(1000), -E2BIG);
+	EXPECT_EQ(write_rules_for_branches(4000), -E2BIG);
 }
 
 JIT_TEST(hotspot_junk, "any bytes give HotSpot rules")

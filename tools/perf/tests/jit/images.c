@@ -239,3 +239,26 @@ JIT_TEST(one_function_image, "jit_write_elf writes one function with its code an
 	dwarf_end(dwarf);
 	close(fd);
 }
+
+JIT_TEST(truncated_meanwhile, "code that is lost just before it is written becomes zeros")
+{
+	static const uint8_t content[1 << 18] = { [0] = 1, [sizeof(content) - 1] = 1 };
+	const char *path = jit_synth__file("dump", content, sizeof(content));
+	int fd = open(jit_test__path("image"), O_RDWR | O_CREAT, 0600);
+	struct jit_tables tables = { 0 };
+	struct jit_file file;
+	struct jit_elf elf;
+	uint8_t last = 1;
+
+	if (!EXPECT(fd >= 0 && !jit_file__open(&file, path)))
+		return;
+	jit_elf__init(&elf, fd, jit_target(EM_X86_64, false, true));
+	EXPECT_EQ(jit_elf__add(&elf, &(struct jit_function){
+		jit_str("f"), JIT_IMAGE_CODE_AT, file.size, file.data, &tables }), 0);
+	EXPECT(!truncate(path, sizeof(content) / 2));
+	EXPECT_EQ(jit_elf__finish(&elf), 0);
+	EXPECT(file.shrank && pread(fd, &last, 1, elf.code_end - 1) == 1 && !last);
+	jit_elf__free(&elf);
+	jit_file__close(&file);
+	close(fd);
+}

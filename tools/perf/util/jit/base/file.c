@@ -10,6 +10,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* Of folders that are removed: a recorded program could nest enough to overflow the stack. */
+#define MAX_LEVELS 64
+
 /* A signal handler has no argument to reach these through. */
 static struct jit_file *mapped_files;
 static struct sigaction earlier_action;
@@ -197,17 +200,17 @@ int jit_make_folders(const char *path)
 }
 
 /* Unlike nftw() this needs no memory, so it also cleans up after that has run out. */
-static int remove_tree(int parent, const char *name)
+static int remove_tree(int parent, const char *name, int levels)
 {
 	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	struct dirent64 entries[4], *entry;
 	long size;
 
-	while (fd >= 0 && (size = getdents64(fd, entries, sizeof(entries))) > 0) {
+	while (fd >= 0 && levels && (size = getdents64(fd, entries, sizeof(entries))) > 0) {
 		for (long at = 0; at < size; at += entry->d_reclen) {
 			entry = (void *)((char *)entries + at);
 			if (strcmp(entry->d_name, ".") && strcmp(entry->d_name, ".."))
-				remove_tree(fd, entry->d_name);
+				remove_tree(fd, entry->d_name, levels - 1);
 		}
 	}
 	if (fd >= 0)
@@ -217,7 +220,7 @@ static int remove_tree(int parent, const char *name)
 
 int jit_remove_tree(const char *path)
 {
-	int cause = errno, err = remove_tree(AT_FDCWD, path) ? -errno : 0;
+	int cause = errno, err = remove_tree(AT_FDCWD, path, MAX_LEVELS) ? -errno : 0;
 
 	errno = cause;
 	return err;

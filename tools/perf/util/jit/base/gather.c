@@ -4,25 +4,40 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "file.h"
+#include "base.h"
+
+/* The kernel gets EFAULT from the lost pages of a jit_file. A read of our own replaces them. */
+static void read_ends(const struct iovec *piece, const struct iovec *end)
+{
+	for (; piece < end; piece++) {
+		const volatile char *bytes = piece->iov_base;
+
+		(void)bytes[0];
+		(void)bytes[piece->iov_len - 1];
+	}
+}
 
 int jit_gather__flush(struct jit_gather *gather)
 {
-	ssize_t written = 0;
+	struct iovec *piece = gather->pieces, *end = piece + gather->count;
+	bool retried = false;
 
-	if (gather->count)
-		written = TEMP_FAILURE_RETRY(writev(gather->fd, gather->pieces, gather->count));
-	if (written < 0)
-		return -1;
-	for (int i = 0; i < gather->count; i++) {
-		const struct iovec *piece = &gather->pieces[i];
-		size_t done = jit_min(written, piece->iov_len);
-
-		written -= done;
-		if (jit_write_all(gather->fd, (char *)piece->iov_base + done, piece->iov_len - done))
-			return -1;
-	}
 	gather->count = 0;
+	while (piece < end) {
+		ssize_t written = TEMP_FAILURE_RETRY(writev(gather->fd, piece, end - piece));
+
+		if (!written || (written < 0 && (errno != EFAULT || retried)))
+			return -1;
+		retried = written < 0;
+		if (retried)
+			read_ends(piece, end);
+		for (; written > 0; piece += !piece->iov_len) {
+			size_t done = jit_min(written, piece->iov_len);
+
+			*piece = (struct iovec){ (char *)piece->iov_base + done, piece->iov_len - done };
+			written -= done;
+		}
+	}
 	return 0;
 }
 

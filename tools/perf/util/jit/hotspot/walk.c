@@ -18,6 +18,7 @@
 /* Far above what HotSpot makes. They bound the time that other bytes can take. */
 #define MAX_BLOB_SIZE (2 << 20)
 #define MAX_BRANCHES 1024
+#define LOOKS_PER_BYTE 32
 
 struct branch {
 	uint32_t target;
@@ -32,6 +33,7 @@ struct walk {
 	bool unusual;				/* the two differ */
 	JIT_ARRAY(struct branch) branches;	/* forward ones, taken in an unusual frame */
 	JIT_ARRAY(uint64_t) stops;		/* where a method leaves its usual frame */
+	uint64_t looks;				/* at one of @branches */
 	int err;
 };
 
@@ -68,12 +70,22 @@ static void note_branch(struct walk *walk, uint32_t next, int32_t distance)
 		    jit_array__push(&walk->branches, branch);
 }
 
+static void count_looks(struct walk *walk)
+{
+	walk->looks += walk->branches.count;
+	if (walk->looks > (uint64_t)LOOKS_PER_BYTE * walk->blob->size) {
+		walk->err = walk->err ?: -E2BIG;
+		walk->branches.count = 0;
+	}
+}
+
 /* Takes up the frame of a branch to @offset, if there is one, and forgets those before it. */
 static bool arrive(struct walk *walk, uint32_t offset)
 {
 	uint32_t kept = 0;
 	bool found = false;
 
+	count_looks(walk);
 	jit_array__for_each(branch, &walk->branches) {
 		if (branch->target > offset) {
 			walk->branches.at[kept++] = *branch;
@@ -269,6 +281,7 @@ static uint32_t next_stop(struct walk *walk, uint32_t offset)
 					offset - 1);
 	uint32_t next = jit_max(walk->blob->tail, offset);
 
+	count_looks(walk);
 	if (passed < walk->stops.count)
 		next = jit_min(next, walk->stops.at[passed]);
 	jit_array__for_each(branch, &walk->branches)

@@ -23,6 +23,11 @@ static int write_part(const struct output *output, uint32_t index, int fd)
 		return -1;
 	if (jit_part__copy(&output->recording->parts[index], output->additions, fd, output->diag))
 		return -1;
+	/* What it lost was copied as zeros. */
+	if (output->recording->parts[index].file.shrank) {
+		errno = EIO;
+		return -1;
+	}
 	return index ? 0 : jit_write_all(fd, output->tail.data, output->tail.size);
 }
 
