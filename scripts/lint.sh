@@ -78,7 +78,15 @@ check_page() {
 		--target es2022 --lib es2022,dom "$1"
 }
 
-export -f check_length check_style check_types check_page
+# Its analyser can take hours over a large initialiser.
+check_tidy() {
+	# shellcheck disable=SC2086 # a list of flags
+	timeout 300 clang-tidy --quiet "$1" -- $LINT_FLAGS && return
+	echo "$1: clang-tidy ended with status $?"
+	return 1
+}
+
+export -f check_length check_style check_types check_page check_tidy
 export MAX_LINES IGNORED
 
 # Most of mypy's time goes on the standard library, so it is given a folder at a time.
@@ -95,6 +103,6 @@ mapfile -t python_folders < <(for file in "${python[@]}"; do dirname "$file"; do
 	check tsc 'check_page "$0"' "${pages[@]}"
 	check gcc 'gcc $LINT_FLAGS -O2 -S -o /dev/null "$0"' "${c_files[@]}"
 	# This reports clang's own warnings too.
-	check clang-tidy 'clang-tidy --quiet "$0" -- $LINT_FLAGS' "${c_files[@]}"
+	check clang-tidy 'check_tidy "$0"' "${c_files[@]}"
 }
 ((failures == 0))

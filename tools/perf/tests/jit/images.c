@@ -242,8 +242,9 @@ JIT_TEST(one_function_image, "jit_write_elf writes one function with its code an
 
 JIT_TEST(truncated_meanwhile, "code that is lost just before it is written becomes zeros")
 {
-	static const uint8_t content[1 << 18] = { [0] = 1, [sizeof(content) - 1] = 1 };
-	const char *path = jit_synth__file("dump", content, sizeof(content));
+	static uint8_t content[1 << 18];
+	const char *path = jit_synth__file("dump", memset(content, 1, sizeof(content)),
+					   sizeof(content));
 	int fd = open(jit_test__path("image"), O_RDWR | O_CREAT, 0600);
 	struct jit_tables tables = { 0 };
 	struct jit_file file;

@@ -60,14 +60,18 @@ class Witness:
 
 def read_samples(script, witness):
     """Gives {image: [(offset, the JVM's chain)]}."""
-    bases, samples = {}, defaultdict(list)
+    mappings, samples = defaultdict(list), defaultdict(list)
     for row in script:
         if match := MMAP.search(row):
-            bases[match[4]] = int(match[1], 16) - int(match[3], 16)
+            start, size, offset = (int(number, 16) for number in match.groups()[:3])
+            for page in pages(start, size):
+                mappings[page].append((start, size, offset))
         elif match := SAMPLE.match(row):
             ip = int(match[3], 16)
             if chain := witness.chain(int(match[1] + match[2]), ip):
-                samples[match[4]].append((ip - bases.get(match[4], 0), chain))
+                offsets = (offset + ip - start for start, size, offset
+                           in reversed(mappings[ip >> PAGE]) if start <= ip < start + size)
+                samples[match[4]].append((next(offsets, 0), chain))
     return samples
 
 
