@@ -94,6 +94,18 @@ to_standard_output() {
 	expect_folder perf.data
 }
 
+# tar runs the command after each few kilobytes, and so while it reads the program.
+linked_meanwhile() {
+	need_recording
+	cp "$(command -v awk)" own-awk
+	record -- ./own-awk 'BEGIN { for (i = 0; i < 1000000; i++); }'
+	"$PERF" buildid-cache -a own-awk
+	TAR_OPTIONS="--checkpoint=2 --checkpoint-action=exec='ln -f $PWD/own-awk $PWD/link.\$\$'" \
+		"$PERF_JIT" archive -o out.tar 2>said
+	expect_match said 'file changed as we read it'
+	tar xOf out.tar --wildcards '*/own-awk/*/elf' | cmp - own-awk
+}
+
 hung_up() {
 	record_awk
 	mkdir "$HOME/bin"
@@ -161,6 +173,7 @@ check "it holds what perf archive would and the callers, even from an empty cach
 	holds_what_perf_packs
 check "failures are reported, and harm nothing" failures
 check "-o - writes to standard output" to_standard_output
+check "a file that another perf links meanwhile is packed" linked_meanwhile
 check "a hangup leaves nothing behind" hung_up
 check "debuginfod serves the images" debuginfod_serves
 check "hotspot's parser shows the names" hotspot_parser

@@ -13,6 +13,7 @@
 #include "../spawn.h"
 
 #define POLL_NS 100000000
+#define TAR_SAW_A_CHANGE 1
 
 static const char usage[] =
 	"usage: perf jit archive [OPTIONS] [FILE]\n"
@@ -110,6 +111,18 @@ static int choose_members(struct archive *archive)
 	return err ?: archive->members.failed ? -ENOMEM : 0;
 }
 
+/* The cache holds hard links, and tar takes one more link to a file, by any perf, for a change. */
+static int finish_tar(struct jit_child *tar, struct jit_diag *diag)
+{
+	int status = jit_child__wait(tar);
+
+	if (status == TAR_SAW_A_CHANGE)
+		jit_diag__warn(diag, "tar saw a file change; that is harmless if another perf was running");
+	else if (status)
+		return jit_diag__error(diag, -ECHILD, "tar failed with status %d", status);
+	return 0;
+}
+
 /* Waits for tar, and shows how far it has come. One of the @held signals ends the wait. */
 static int watch_tar(struct jit_child *tar, const char *path, const sigset_t *held,
 		     struct jit_diag *diag)
@@ -125,7 +138,7 @@ static int watch_tar(struct jit_child *tar, const char *path, const sigset_t *he
 		if (strcmp(path, "-") != 0 && !stat(path, &file))
 			jit_diag__progress(diag, "kilobytes packed", file.st_size / 1024, 0);
 	}
-	return jit_child__finish(tar, diag);
+	return finish_tar(tar, diag);
 }
 
 /* Images have holes where there is no code, and --sparse keeps them holes. */
