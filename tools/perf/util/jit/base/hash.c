@@ -1,9 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "hash.h"
 
+#include <stdio.h>
+
 /* Inline, so that neither perf nor perf-jit needs one more library at run time. */
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+
+struct jit_build_id jit_build_id(const void *bytes, size_t size)
+{
+	struct jit_build_id id = { "" };
+
+	for (size_t i = 0; i < jit_min(size, JIT_BUILD_ID_SIZE); i++)
+		snprintf(id.hex + 2 * i, 3, "%02x", ((const uint8_t *)bytes)[i]);
+	return id;
+}
 
 void jit_digest__add(struct jit_digest *digest, const void *data, size_t size)
 {

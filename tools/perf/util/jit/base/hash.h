@@ -6,6 +6,14 @@
 
 #define JIT_BUILD_ID_SIZE 20
 
+/* A build-id as text; empty if it is not known. */
+struct jit_build_id {
+	char hex[2 * JIT_BUILD_ID_SIZE + 1];
+};
+
+/* Like perf, it keeps only the first JIT_BUILD_ID_SIZE bytes. */
+struct jit_build_id jit_build_id(const void *bytes, size_t size);
+
 /* A running hash of some content; all zeros to begin. The same on hosts of either byte order. */
 struct jit_digest {
 	uint8_t bytes[JIT_BUILD_ID_SIZE];

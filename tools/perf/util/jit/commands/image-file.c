@@ -13,15 +13,6 @@
 
 typedef ElfW(Ehdr) host_ehdr;
 
-struct jit_build_id jit_build_id(const void *bytes, size_t size)
-{
-	struct jit_build_id id = { "" };
-
-	for (size_t i = 0; i < jit_min(size, JIT_BUILD_ID_SIZE); i++)
-		snprintf(id.hex + 2 * i, 3, "%02x", ((const uint8_t *)bytes)[i]);
-	return id;
-}
-
 struct jit_build_id jit_elf__build_id(Elf *elf)
 {
 	const void *bytes = NULL;

@@ -8,11 +8,6 @@
 #include "../base/array.h"
 #include "../base/hash.h"
 
-/* A build-id as text; empty if it is not known. */
-struct jit_build_id {
-	char hex[2 * JIT_BUILD_ID_SIZE + 1];
-};
-
 struct jit_image_function {
 	uint64_t start;
 	Dwarf_Die die;
@@ -25,8 +20,6 @@ struct jit_image_file {
 	JIT_ARRAY(struct jit_image_function) functions;
 };
 
-/* Like perf, these keep only the first JIT_BUILD_ID_SIZE bytes. */
-struct jit_build_id jit_build_id(const void *bytes, size_t size);
 struct jit_build_id jit_elf__build_id(Elf *elf);
 
 /* Opens the ELF file at @path if it has @build_id, as below. Returns NULL otherwise. */

@@ -35,7 +35,7 @@ static int inspect_output(struct passes *passes)
 	struct stat out;
 	bool exists = strcmp(output, "-") != 0 && !stat(output, &out);
 
-	passes->stream = !strcmp(output, "-") || (exists && !S_ISREG(out.st_mode));
+	passes->stream = jit_path__is_stream(output);
 	if (exists && S_ISDIR(out.st_mode))
 		return jit_diag__error(passes->diag, -EISDIR, "the output %s is a folder", output);
 

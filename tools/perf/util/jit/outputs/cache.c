@@ -68,11 +68,9 @@ static int add(const char *root, const char *image, const char *id)
 void jit_cache__add(struct jit_cache *cache, const char *image, const struct jit_digest *build_id,
 		    struct jit_diag *diag)
 {
-	char id[2 * JIT_BUILD_ID_SIZE + 1];
+	struct jit_build_id id = jit_build_id(build_id->bytes, JIT_BUILD_ID_SIZE);
 
-	for (size_t i = 0; i < JIT_BUILD_ID_SIZE; i++)
-		snprintf(id + 2 * i, 3, "%02x", build_id->bytes[i]);
-	if (cache->root[0] && add(cache->root, image, id)) {
+	if (cache->root[0] && add(cache->root, image, id.hex)) {
 		jit_diag__warn(diag, "cannot add images to the build-id cache %s: %s; keep them where they are",
 			       cache->root, strerror(errno));
 		cache->root[0] = 0;

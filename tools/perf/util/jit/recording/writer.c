@@ -160,6 +160,25 @@ static int holds_only_a_recording(const char *path)
 	return only;
 }
 
+static int check_stream(const struct jit_recording *recording, const char *path,
+			struct jit_diag *diag)
+{
+	char kcore[PATH_MAX];
+
+	if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
+		return jit_diag__error(diag, -EINVAL,
+				       "standard output is a terminal; name a file with -o");
+	if (recording->nr_parts > 1 && recording->compressed)
+		return jit_diag__error(diag, -EINVAL,
+				       "%s has several compressed files, which no pipe can carry; name a folder with -o",
+				       recording->path);
+	if (recording->is_dir && jit_path(kcore, "%s/" KCORE_DIR, recording->path) &&
+	    !access(kcore, F_OK))
+		jit_diag__warn(diag, "no pipe can carry %s, so it is left out; name a folder with -o",
+			       kcore);
+	return 0;
+}
+
 int jit_recording__check_output(const struct jit_recording *recording, const char *path,
 				struct jit_diag *diag)
 {
@@ -167,19 +186,8 @@ int jit_recording__check_output(const struct jit_recording *recording, const cha
 	int replaceable = true;
 	struct stat st;
 
-	if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
-		return jit_diag__error(diag, -EINVAL,
-				       "standard output is a terminal; name a file with -o");
-	if (jit_path__is_stream(path) && recording->nr_parts > 1 && recording->compressed)
-		return jit_diag__error(diag, -EINVAL,
-				       "%s has several compressed files, which no pipe can carry; name a folder with -o",
-				       recording->path);
-	if (jit_path__is_stream(path) && recording->is_dir &&
-	    jit_path(folder, "%s/" KCORE_DIR, recording->path) && !access(folder, F_OK))
-		jit_diag__warn(diag, "no pipe can carry %s, so it is left out; name a folder with -o",
-			       folder);
 	if (jit_path__is_stream(path))
-		return 0;
+		return check_stream(recording, path, diag);
 	if (!stat(path, &st) && S_ISDIR(st.st_mode))
 		replaceable = recording->is_dir ? holds_only_a_recording(path) : false;
 	if (!replaceable)
