@@ -38,7 +38,7 @@ if ! "$perf" record -q -N -B -e cpu-clock -o /dev/null true; then
 	exit 1
 fi
 
-show "$perf" record -q -e cpu-clock -k mono node --perf-prof collatz.js
+show "$perf" record -q -e cpu-clock -k mono -o perf.data node --perf-prof collatz.js
 show "$perf_jit" inject -i perf.data -o perf.jit.data
 show "$perf" report -i perf.jit.data --stdio --sort symbol | top_rows | tee functions.txt
 

@@ -26,10 +26,11 @@ c_files=() headers=() scripts=() python=() pages=()
 for file in "${files[@]}"; do
 	case $file in
 	# These need perf's headers; `make perf WERROR=1` compiles them.
-	*.h | */perf-hook.c | */perf-suite.c) headers+=("$file") ;;
+	*.h | */perf-hook.c | */perf-suite.c | */builtin-jit.c | */util/jit/*-no-*.c)
+		headers+=("$file") ;;
 	*.c) c_files+=("$file") ;;
 	*.py) python+=("$file") ;;
-	*/page.js) pages+=("$file") ;;
+	*/util/jit/*.js) pages+=("$file") ;;
 	*.sh | .ci/run) scripts+=("$file") ;;
 	esac
 done
@@ -60,6 +61,7 @@ check_style() {
 	local copy=${BUILD:-build}/checkpatch/$1
 	mkdir -p "${copy%/*}"
 	sed -E -e 's/^#define JIT_ARRAY\(.*/#define JIT_ARRAY/; s/JIT_ARRAY\([^()]*\)/struct any/g' \
+		-e 's/\b(jvmtiEnv|JNIEnv|jit_idle_fn|jvmtiClassDefinition|jclass) \*/struct any */g' \
 		-e 's/__typeof__\(.*\) \*/struct any */' \
 		"$1" >"$copy"
 	perl "$CHECKPATCH" --no-tree --terse --no-summary --show-types --ignore "$IGNORED" \
@@ -73,35 +75,50 @@ check_types() {
 	mypy "$strict" --cache-dir="${BUILD:-build}/mypy/${1//\//-}" --no-error-summary "$1"/*.py
 }
 
+# The scripts of a folder make up one page, and share their names.
 check_page() {
 	tsc --noEmit --allowJs --checkJs --strict --noUnusedLocals --noUnusedParameters \
-		--target es2022 --lib es2022,dom "$1"
+		--target es2022 --lib es2022,dom "$1"/*.js
 }
 
-# Its analyser can take hours over a large initialiser.
+# Its analyser can take hours over a large initialiser. Its default of 225,000 steps for a function
+# takes several times as long, and is for THOROUGH=1.
 check_tidy() {
+	local steps=(-Xclang -analyzer-config -Xclang max-nodes=40000)
+	[[ -z ${THOROUGH:-} ]] || steps=()
 	# shellcheck disable=SC2086 # a list of flags
-	timeout 300 clang-tidy --quiet "$1" -- $LINT_FLAGS && return
+	timeout 300 clang-tidy --quiet "$1" -- $LINT_FLAGS "${steps[@]}" && return
 	echo "$1: clang-tidy ended with status $?"
 	return 1
 }
 
-export -f check_length check_style check_types check_page check_tidy
+# What goes into perf is compiled as perf does by default, which brings warnings of its own.
+perf_flags() {
+	case $1 in
+	*/perf/util/* | */perf/arch/* | */perf/jvmti/* | */perf/tests/jit/*)
+		echo -O3 -DNDEBUG -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 ;;
+	*) echo -O2 ;;
+	esac
+}
+
+export -f perf_flags check_length check_style check_types check_page check_tidy
 export MAX_LINES IGNORED
 
 # Most of mypy's time goes on the standard library, so it is given a folder at a time.
 mapfile -t python_folders < <(for file in "${python[@]}"; do dirname "$file"; done | sort -u)
+mapfile -t page_folders < <(for file in "${pages[@]}"; do dirname "$file"; done | sort -u)
 
 # shellcheck disable=SC2016 # check() expands these
 {
 	check "file length" 'check_length "$0"' "${c_files[@]}" "${headers[@]}" "${scripts[@]}" \
 		"${python[@]}" "${pages[@]}"
+	check layers 'python3 -B scripts/kernel/layers.py "$0"' "${c_files[@]}" "${headers[@]}"
 	check checkpatch 'check_style "$0"' "${c_files[@]}" "${headers[@]}"
 	check shellcheck 'shellcheck --external-sources --source-path=SCRIPTDIR --format=gcc "$0"' \
 		"${scripts[@]}"
 	check mypy 'check_types "$0"' "${python_folders[@]}"
-	check tsc 'check_page "$0"' "${pages[@]}"
-	check gcc 'gcc $LINT_FLAGS -O2 -S -o /dev/null "$0"' "${c_files[@]}"
+	check tsc 'check_page "$0"' "${page_folders[@]}"
+	check gcc 'gcc $LINT_FLAGS $(perf_flags "$0") -S -o /dev/null "$0"' "${c_files[@]}"
 	# This reports clang's own warnings too.
 	check clang-tidy 'check_tidy "$0"' "${c_files[@]}"
 }

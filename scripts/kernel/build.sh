@@ -34,7 +34,8 @@ if command -v ccache >/dev/null; then
 	for compiler in gcc g++; do
 		ln -sf "$(dirname "$(realpath "$0")")/cached-cc.sh" "$folder/bin/$compiler"
 	done
-	export PATH=$folder/bin:$PATH CCACHE_BASEDIR=$folder CCACHE_NOHASHDIR=1
+	# In its depend mode ccache runs no preprocessor of its own, which would slow a first build.
+	export PATH=$folder/bin:$PATH CCACHE_BASEDIR=$folder CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
 fi
 unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
 make --no-print-directory -j"$(nproc)" -C "$folder/src/tools/perf" -f Makefile.perf \

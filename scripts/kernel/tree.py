@@ -1,18 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
 """A private copy of the parts of a kernel tree that perf needs, and careful edits to it."""
 
+import inspect
 import os
 import re
-import shutil
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterable
+from typing import Callable, Iterable
 
 BUILD_PRODUCTS = re.compile(r"\.(o|a|cmd|d|pyc)$|/(FEATURE-DUMP|\.config-detected)$")
 
 
 class Unfit(Exception):
     """The kernel tree is not one that we can work with."""
+
+
+class Needless(Exception):
+    """A step has found proof that the tree does without it. The text says which."""
 
 
 def perf_files(kernel: Path) -> list[str]:
@@ -47,6 +52,7 @@ class Tree:
     def __init__(self, kernel: Path, root: Path) -> None:
         self.root = root
         self.perf = root / "tools/perf"
+        self.edits = 0
         names = b"\0".join(os.fsencode(name) for name in perf_files(kernel))
         subprocess.run(["rsync", "-lp", "--chmod=u+w", "--from0", "--files-from=-",
                         f"{kernel}/", root], input=names, check=True)
@@ -59,17 +65,35 @@ class Tree:
             raise Unfit(f"it has no tools/perf/{path}")
         return (self.perf / path).read_text()
 
+    def matches(self, path: str, pattern: str) -> bool:
+        return self.has(path) and bool(re.search(pattern, self.read(path), re.M))
+
+    def function(self, path: str, name: str) -> str:
+        """The text of a C function, from the line with its name to its closing brace."""
+        found = re.search(rf"^\w.*\b{name}\([^;]*?^\{{\n(?s:.*?)^\}}\n", self.read(path), re.M)
+        if not found:
+            raise Unfit(f"tools/perf/{path} does not define {name}()")
+        return found[0]
+
     def write(self, path: str, text: str) -> None:
+        self.edits += not self.has(path) or self.read(path) != text
         (self.perf / path).write_text(text)
 
-    def remove(self, folder: str) -> None:
-        if self.has(folder):
-            shutil.rmtree(self.perf / folder)
+    def create(self, path: str, text: str, mode: int = 0o644) -> None:
+        if self.has(path):
+            raise Unfit(f"it has a tools/perf/{path} of its own")
+        (self.perf / path).parent.mkdir(parents=True, exist_ok=True)
+        self.write(path, text)
+        (self.perf / path).chmod(mode)
 
-    def add(self, source: Path, paths: Iterable[str]) -> None:
+    def remove(self, paths: Iterable[str]) -> None:
         for path in paths:
-            (self.perf / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source / path, self.perf / path)
+            (self.perf / path).unlink()
+            self.edits += 1
+
+    def rename(self, path: str, new_path: str) -> None:
+        self.create(new_path, self.read(path))
+        self.remove([path])
 
     def replace(self, path: str, anchor: str, replacement: str) -> None:
         """Replaces the one match of the expression `anchor`; `\\g<0>` keeps it."""
@@ -79,8 +103,26 @@ class Tree:
         self.write(path, text)
 
     def append(self, path: str, anchor: str, lines: str) -> None:
-        """Adds lines after the one line that matches `anchor`."""
-        self.replace(path, rf"^.*{anchor}.*\n", r"\g<0>" + lines)
+        """Adds lines, as they are, after the one line that matches `anchor`."""
+        self.replace(path, rf"^.*{anchor}.*\n", r"\g<0>" + lines.replace("\\", "\\\\"))
 
     def prepend(self, path: str, anchor: str, lines: str) -> None:
-        self.replace(path, rf"^.*{anchor}.*\n", lines + r"\g<0>")
+        self.replace(path, rf"^.*{anchor}.*\n", lines.replace("\\", "\\\\") + r"\g<0>")
+
+
+@dataclass
+class Step:
+    """One patch. Its function either changes the tree, or raises Needless or Unfit."""
+
+    name: str
+    message: str
+    apply: Callable[[Tree], None]
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+
+def step_of(function: Callable[[Tree], None]) -> Step:
+    """A function as a step, whose message is the function's description."""
+    return Step(function.__name__, inspect.getdoc(function) or "", function)

@@ -3,15 +3,40 @@
 """Put our code into a copy of a kernel tree's perf. The tree itself is only read."""
 
 import argparse
-import inspect
 import os
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
+from typing import Callable
 
-from steps import STEPS, Sources
-from tree import Tree, Unfit, kernel_version
+import messages
+from fixes import FIXES
+from steps import HOOK, Series
+from tree import Needless, Step, Tree, Unfit, kernel_version
+
+
+def take_steps(tree: Tree, version: str, without: list[str],
+               after_each: Callable[[Step], None]) -> list[str]:
+    """Returns a line for each step that was left out, with the reason."""
+    left_out = []
+    for step in Series(version).steps(tree):
+        edits = tree.edits
+        try:
+            if step.name in without:
+                raise Needless("WITHOUT names it")
+            step.apply(tree)
+            if tree.edits == edits:
+                raise Unfit("nothing changed")
+        except Needless as reason:
+            left_out.append(f'"{step.subject}": {reason}.')
+            continue
+        except Unfit as problem:
+            way_out = f". To do without this fix, set WITHOUT={step.name}" * (step in FIXES)
+            raise Unfit(f'in "{step.subject}": {problem}{way_out}') from None
+        after_each(step)
+    return left_out
 
 
 def stage(tree: Tree, kernel: Path, out: Path) -> None:
@@ -22,39 +47,52 @@ def stage(tree: Tree, kernel: Path, out: Path) -> None:
 
 
 def identity(kernel: Path) -> dict[str, str]:
-    """The patches are by whoever makes them, or else by the project."""
-    result = {}
-    for key, fallback in ("name", "perf-jit"), ("email", "perf-jit@localhost"):
-        found = subprocess.run(["git", "config", f"user.{key}"], cwd=kernel, check=False,
-                               capture_output=True, text=True).stdout.strip()
-        for role in "AUTHOR", "COMMITTER":
-            variable = f"GIT_{role}_{key.upper()}"
-            result[variable] = os.environ.get(variable) or found or fallback
+    """The patches are by, and signed off by, whoever git takes the user for in that tree."""
+    result: dict[str, str] = {}
+    for key in "name", "email":
+        found = os.environ.get(f"GIT_AUTHOR_{key.upper()}") or subprocess.run(
+            ["git", "config", f"user.{key}"], cwd=kernel, check=False, capture_output=True,
+            text=True).stdout.strip()
+        if not found:
+            sys.exit(f"The patches need an author: run `git config --global user.{key} ...`")
+        result |= {f"GIT_{role}_{key.upper()}": found for role in ("AUTHOR", "COMMITTER")}
     return result
 
 
-def write_patches(tree: Tree, sources: Sources, kernel: Path, out: Path) -> None:
+def finish_cover(out: Path, kernel: Path, left_out: list[str]) -> None:
+    """It gets another suffix than the patches, because `git am` stops at a mail without a diff."""
+    blurb = messages.COVER + f"\nThe series was made for Linux {kernel_version(kernel)}."
+    if left_out:
+        blurb += " It leaves out:\n\n" + "\n".join(
+            textwrap.fill(line, 72, initial_indent="- ", subsequent_indent="  ")
+            for line in left_out)
+    draft = out / "0000-cover-letter.patch"
+    letter = draft.read_text().replace("*** SUBJECT HERE ***", messages.COVER_SUBJECT)
+    draft.with_suffix(".txt").write_text(letter.replace("*** BLURB HERE ***", blurb))
+    draft.unlink()
+
+
+def write_patches(tree: Tree, version: str, without: list[str], kernel: Path, out: Path) -> None:
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env |= identity(kernel) | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
-    def git(*words: str) -> str:
-        return subprocess.check_output(["git", "-c", "gc.auto=0", "-c", "core.compression=0",
-                                        *words], cwd=tree.root, env=env, text=True)
+    def git(*words: str) -> None:
+        subprocess.run(["git", "-c", "gc.auto=0", "-c", "core.compression=0", *words],
+                       cwd=tree.root, env=env, check=True)
 
     def commit(message: str) -> None:
         git("add", "--all", "--force")
-        if git("status", "--porcelain"):
-            git("commit", "--quiet", "--message", message)
+        git("commit", "--quiet", "--signoff", "--message", message)
 
     git("init", "--quiet", "--initial-branch=main")
     commit("The tree as it is")
     git("tag", "base")
-    for step in STEPS:
-        step(tree, sources)
-        commit(inspect.getdoc(step) or step.__name__)
+    left_out = take_steps(tree, version, without, lambda step: commit(step.message))
     for old in out.glob("[0-9][0-9][0-9][0-9]-*.patch"):
         old.unlink()
-    print(git("format-patch", "--no-signature", "--break-rewrites", "-o", str(out), "base"), end="")
+    git("format-patch", "--quiet", "--no-signature", "--cover-letter", "-o", str(out), "base")
+    finish_cover(out, kernel, left_out)
+    print(*sorted(out.glob("[0-9][0-9][0-9][0-9]-*")), sep="\n")
 
 
 def main() -> None:
@@ -63,21 +101,25 @@ def main() -> None:
     parser.add_argument("kernel", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--version", default="")
-    parser.add_argument("--engine", nargs="*", default=[], help="sources, below tools/perf")
-    parser.add_argument("--suites", nargs="*", default=[], help="the same for the C suites")
+    parser.add_argument("--without", nargs="*", default=[], choices=[fix.name for fix in FIXES],
+                        help="fixes of perf's own faults to leave out")
     args = parser.parse_args()
-    sources = Sources(args.version, args.engine, args.suites)
     kernel, out = args.kernel.resolve(), args.out.resolve()
 
     out.mkdir(parents=True, exist_ok=True)
     try:
         with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
             tree = Tree(kernel, Path(scratch))
+            patched = tree.has(HOOK[0])
             if args.action == "patches":
-                write_patches(tree, sources, kernel, out)
+                if patched:
+                    raise Unfit("it has the series already; check out the commit before that")
+                write_patches(tree, args.version, args.without, kernel, out)
                 return
-            for step in STEPS if args.action == "stage" else []:
-                step(tree, sources)
+            if patched:
+                print(f"{args.kernel} has the series already, and is built as it is", file=sys.stderr)
+            elif args.action == "stage":
+                take_steps(tree, args.version, args.without, lambda _: None)
             stage(tree, kernel, out)
     except (Unfit, OSError, subprocess.CalledProcessError) as problem:
         sys.exit(f"cannot use {args.kernel}: {problem}")

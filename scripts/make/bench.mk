@@ -3,7 +3,8 @@
 # `make bench`. ONLY=WORD chooses among the benchmarks, and each lists its own settings.
 
 BENCH := $(SRC)/bench/jit
-BENCHES := $(BENCH)/inject/main.py $(if $(HAVE_JDK),$(BENCH)/java-agent.sh) $(BUILD)/bench-logging
+BENCHES := $(BENCH)/inject/main.py $(if $(HAVE_JDK),$(BENCH)/java-agent.sh) $(BUILD)/bench-logging \
+	$(BENCH)/runtimes.sh $(BENCH)/python.sh $(BENCH)/loop.py
 BENCH_TOOLS := $(addprefix $(BUILD)/,bench-synth bench-logging perf) \
 	$(if $(HAVE_JDK),$(BUILD)/libjvmti-witness.so)
 

@@ -7,13 +7,15 @@
 # runs the targets side by side. Their corpora, logs and findings stay in $(BUILD)/fuzz.
 
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS ?= dump map recording
 FUZZ_CC ?= clang
 
 FUZZ_SRC := $(SRC)/tests/fuzz
+# A target is a file there that defines libFuzzer's entry point.
+ALL_FUZZ_TARGETS := $(basename $(notdir $(shell grep -l '^int LLVMFuzzerTestOneInput' $(FUZZ_SRC)/*.c)))
+FUZZ_TARGETS ?= $(ALL_FUZZ_TARGETS)
 SCENE_OBJECTS := $(call objects,$(FUZZ_SRC)/scene.c $(ENGINE_SOURCES) $(HARNESS_SOURCES) \
 	$(SRC)/tests/jit/synth.c $(SRC)/tests/jit/synth-dump.c)
-FUZZERS := $(addprefix $(BUILD)/fuzz-,dump map recording)
+FUZZERS := $(addprefix $(BUILD)/fuzz-,$(ALL_FUZZ_TARGETS))
 
 # The targets need the whole engine instrumented, so they have a build folder of their own.
 fuzzers:
@@ -29,15 +31,21 @@ fuzz: fuzzers
 SLOW_TEST_TOOLS += fuzzers
 
 WRAP := -Wl,--wrap=
-$(BUILD)/fuzz-recording: FUZZ_WRAPPED := jit_file__open jit_file__map jit_file__close jit_live__probe
-$(FUZZERS): $(BUILD)/fuzz-%: $(call objects,$(FUZZ_SRC)/%.c $(FUZZ_SRC)/target.c $(ENGINE_SOURCES))
-	$(call link,-fsanitize=fuzzer $(addprefix $(WRAP),$(FUZZ_WRAPPED)) $(ENGINE_LIBS))
+# $(call wrapped,FILE): the functions that the targets replace, by defining __wrap_NAME.
+wrapped = $(sort $(shell grep -oP '\b__wrap_\K\w+' $(1)))
+$(FUZZERS): $(BUILD)/fuzz-%: $(call objects,$(addprefix $(FUZZ_SRC)/,%.c target.c files.c) \
+		$(ENGINE_SOURCES))
+	$(call link,-fsanitize=fuzzer $(addprefix $(WRAP),$(call wrapped,$(FUZZ_SRC)/files.c)) \
+		$(ENGINE_LIBS))
 
-$(BUILD)/fuzz-seeds: $(call objects,$(FUZZ_SRC)/seeds.c) $(SCENE_OBJECTS)
+$(BUILD)/fuzz-seeds: $(call objects,$(FUZZ_SRC)/seeds.c $(FUZZ_SRC)/python-image.c) $(SCENE_OBJECTS)
 $(BUILD)/allocation-tests: $(call objects,$(FUZZ_SRC)/allocations.c $(FUZZ_SRC)/allocator.c) \
 	$(SCENE_OBJECTS)
 $(BUILD)/fuzz-seeds $(BUILD)/allocation-tests:
 	$(call link,$(ENGINE_LIBS))
+
+# The other targets need no view.
+$(BUILD)/fuzz-pprof $(BUILD)/fuzz-seeds: $(call objects,$(addprefix $(SRC)/util/jit/views/,jsonl.c pprof.c))
 
 $(call objects,$(FUZZ_SRC)/allocator.c): ALL_CFLAGS += -fno-sanitize=all -fno-builtin
 

@@ -25,13 +25,13 @@ $(BUILD)/obj/jvmti/shared/%.o: $(SRC)/%.c
 $(BUILD)/libperf-jvmti.so: $(JVMTI)/agent.map $(JVMTI_OBJECTS) $(LIBJITDUMP_A)
 	$(call say,LINK)
 	$(Q)$(CC) -shared $(ALL_LDFLAGS) -Wl,-soname,$(@F) -Wl,--version-script,$< -Wl,-z,nodelete \
-		-o $@ $(filter-out $<,$^) -pthread
+		-o $@ $(filter-out $<,$^) -pthread -ldl
 
 TEST_TOOLS += $(BUILD)/jvmti-tests
 TESTS += $(BUILD)/jvmti-tests
 
-$(BUILD)/jvmti-tests: $(call objects,$(JVMTI)/names.c $(JVMTI)/options.c $(JVMTI_BASE_SOURCES) \
-		$(HARNESS_SOURCES) $(SRC)/util/jit/base/text.c \
+$(BUILD)/jvmti-tests: $(call objects,$(addprefix $(JVMTI)/,names.c options.c smap.c) \
+		$(JVMTI_BASE_SOURCES) $(HARNESS_SOURCES) $(SRC)/util/jit/base/text.c \
 		$(filter-out %/witness.c,$(wildcard $(SRC)/tests/jvmti/*.c)))
 	$(call link,-pthread)
 

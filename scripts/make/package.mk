@@ -36,6 +36,7 @@ man: $(MAN_PAGES)
 
 INSTALLED_PC = $(libdir)/pkgconfig/libjitdump.pc
 INSTALLED = $(bindir)/perf-jit $(agentdir)/libperf-jvmti.so $(completiondir)/perf-jit \
+	$(agentdir)/$(notdir $(PRELOAD)) \
 	$(addprefix $(libdir)/,$(notdir $(LIBRARY_SHARED) $(LIBRARY_LINKS) $(LIBJITDUMP_A))) \
 	$(addprefix $(includedir)/,$(notdir $(LIBRARY_HEADERS))) $(INSTALLED_PC) \
 	$(addprefix $(docdir)/,$(notdir $(MANUAL))) $(addprefix $(mandir)/,$(MAN_NAMES))
@@ -46,6 +47,7 @@ refresh_libraries = $(if $(DESTDIR),,if [ "$$(id -u)" = 0 ]; then PATH=$$PATH:/s
 
 install: all $(if $(HAVE_ASCIIDOCTOR),man)
 	$(Q)$(call put,755,$(BUILD)/perf-jit,$(bindir))
+	$(Q)$(call put,644,$(PRELOAD),$(agentdir))
 ifdef HAVE_JDK
 	$(Q)$(call put,644,$(BUILD)/libperf-jvmti.so,$(agentdir))
 endif

@@ -3,10 +3,15 @@
 # A whole perf, from a kernel tree that is only read. See perf-jit-building.txt.
 #
 #   KERNEL=PATH      a kernel tree, or the version of one of Debian's linux-source packages (6.12)
+#   WITHOUT=NAMES    fixes of perf's own faults to leave out, if the tree does not take them
 #   LEAN=1           leave out the features that are slow to build and that no test uses
+#   QUICK=1          do not optimise, which halves the time of a build; not for benchmarks
 #   PERF_MAKE=WORDS  more settings for perf's own make
 
 KERNEL ?= 6.12
+# The newest perf that we test with. Debian has it among the backports of this release.
+NEWEST := 7.3
+NEWEST_RELEASE := trixie
 TREES := $(BUILD)/trees
 debian_kernel = $(BUILD)/linux/$(1)
 is_version = $(if $(wildcard $(1)/.),,$(shell echo '$(1)' | grep -xE '[0-9]+\.[0-9]+'))
@@ -15,21 +20,18 @@ KERNEL_DIR := $(if $(call is_version,$(KERNEL)),$(call debian_kernel,$(KERNEL)),
 KERNEL_READY := $(if $(call is_version,$(KERNEL)),$(KERNEL_DIR)/Makefile)
 
 LEAN_FLAGS := NO_LIBPYTHON=1 NO_LIBPERL=1 NO_JEVENTS=1 NO_LIBBPF=1 NO_SLANG=1
-PERF_FLAGS = NO_SHELLCHECK=1 LIBTRACEEVENT_DYNAMIC=1 $(if $(WERROR),,WERROR=0) $(if $(V),V=1)
+# These leave out only checks and a workload of perf's own tests, which some toolchains fail on.
+PERF_FLAGS = NO_SHELLCHECK=1 NO_RUST=1 LIBTRACEEVENT_DYNAMIC=1 $(if $(WERROR),,WERROR=0) $(if $(V),V=1) \
+	$(if $(QUICK),DEBUG=1)
 OUR_PERF_FLAGS = $(PERF_FLAGS) $(if $(LEAN),$(LEAN_FLAGS)) $(PERF_MAKE)
 
-IN_PERF_ENGINE = $(ENGINE_SOURCES) $(SRC)/util/jit/perf-hook.c \
-	$(addprefix $(SRC)/util/jit/commands/,inject.c second-pass.c spawn.c)
-IN_PERF_SUITES = $(filter-out %/main.c,$(SUITE_SOURCES)) $(SRC)/tests/jit/perf-suite.c
-
 # $(call wire,ACTION,KERNEL,OUT)
-wire = python3 -B scripts/kernel/wire.py $(1) '$(2)' $(3) --version $(VERSION) \
-	--engine $(IN_PERF_ENGINE:$(SRC)/%=%) --suites $(IN_PERF_SUITES:$(SRC)/%=%)
+wire = python3 -B scripts/kernel/wire.py $(1) '$(2)' $(3) --version $(VERSION) --without $(WITHOUT)
 BUILD_PERF = CCACHE_DIR=$(or $(CCACHE_DIR),$(abspath $(BUILD))/ccache) scripts/kernel/build.sh
 
 # perf's make is slow to find that it has nothing to do, so these goals run it only after a change
 # to the sources or settings. `make perf` always does, and so notices newly installed libraries.
-test-slow bench install-perf: IF_CHANGED := --if-changed
+test-slow test-kernel bench install-perf: IF_CHANGED := --if-changed
 
 # $(call build_perf,ACTION,KERNEL,FLAGS)
 define build_perf
@@ -43,7 +45,7 @@ endef
 .PRECIOUS: $(BUILD)/linux/%/Makefile
 $(BUILD)/linux/%/Makefile: $$(wildcard /usr/src/linux-source-$$*.tar.xz)
 	$(call say,UNPACK)
-	$(Q)scripts/kernel/unpack.sh $* $(@D)
+	$(Q)scripts/kernel/unpack.sh $* $(@D) $(if $(filter $(NEWEST),$*),$(NEWEST_RELEASE))
 
 $(BUILD)/perf: $(KERNEL_READY) FORCE
 	$(call build_perf,stage,$(KERNEL_DIR),$(OUR_PERF_FLAGS))
@@ -51,9 +53,15 @@ $(BUILD)/perf: $(KERNEL_READY) FORCE
 $(BUILD)/perf-libdw: $(KERNEL_READY) FORCE
 	$(call build_perf,stage,$(KERNEL_DIR),$(OUR_PERF_FLAGS) NO_LIBUNWIND=1)
 
-# The oldest tree that we support, for the tests.
-$(BUILD)/perf-6.1: $(call debian_kernel,6.1)/Makefile FORCE
+# The oldest and the newest tree that we support, for the tests.
+$(BUILD)/perf-6.1 $(BUILD)/perf-$(NEWEST): $(BUILD)/perf-%: $(call debian_kernel,%)/Makefile FORCE
 	$(call build_perf,stage,$(<D),$(OUR_PERF_FLAGS))
+
+# Debian's own build of the newest perf, with the libraries of its release.
+$(BUILD)/newest/perf:
+	$(call say,FETCH)
+	$(Q)scripts/unpack-debs.sh -b $(NEWEST_RELEASE) -d $(@D)/root linux-perf
+	$(Q)install scripts/kernel/run-unpacked.sh $@
 
 # What we are measured against. Its jitdump.c draws a warning in some stable kernels.
 $(BUILD)/perf-stock: $(call debian_kernel,6.12)/Makefile
@@ -65,6 +73,7 @@ $(BUILD)/libperf-jvmti-stock.so: $(BUILD)/perf-stock
 
 perf: $(BUILD)/perf
 perf-libdw: $(BUILD)/perf-libdw
+perf-newest: $(BUILD)/newest/perf
 perf-stock: $(BUILD)/perf-stock $(BUILD)/libperf-jvmti-stock.so
 
 install-perf: $(BUILD)/perf
@@ -75,7 +84,14 @@ PATCHES ?= $(BUILD)/patches
 patches: $(KERNEL_READY)
 	$(Q)$(call wire,patches,$(KERNEL_DIR),$(PATCHES))
 
-SLOW_TEST_TOOLS += $(addprefix $(BUILD)/,perf perf-libdw perf-6.1 perf-stock)
+TEST_PERFS := $(addprefix $(BUILD)/,perf-stock perf perf-6.1 perf-$(NEWEST) newest/perf)
+SLOW_TEST_TOOLS += $(TEST_PERFS)
+test-perfs: $(TEST_PERFS)
+
+# The slow tests of perf and of the series, with the builds that take too long for every change.
+test-kernel: all $(BUILD)/jit-tests $(TEST_PERFS) $(BUILD)/perf-libdw
+	$(Q)THOROUGH=1 TEST_TIMEOUT=7200 $(RUN_TESTS) \
+		$(call chosen,$(wildcard $(SRC)/tests/shell/slow/jit-perf-*.sh))
 
 FORCE:
-.PHONY: perf perf-libdw perf-stock install-perf patches FORCE
+.PHONY: perf perf-libdw perf-newest perf-stock install-perf patches test-perfs test-kernel FORCE

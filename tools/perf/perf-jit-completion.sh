@@ -18,8 +18,12 @@ __perf_jit_complete() {
 		choices="$("$program" -h | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p') --help --version"
 	elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == --call-graph ]]; then
 		choices='fp dwarf lbr'
+	elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == --frames ]]; then
+		choices='user all'
+	elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == --format ]]; then
+		choices='pprof speedscope firefox jsonl'
 	elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == --jit-runtimes ]]; then
-		choices='java node python dotnet julia erlang php none'
+		choices="$("$program" record -h | sed -n 's/^ *\(.*\); or none$/\1/p' | tr , ' ') none"
 	elif [[ $word == -* ]]; then
 		choices=$("$program" "${COMP_WORDS[first]}" -h 2>/dev/null |
 			sed -n 's/^ *\(-., \)\{0,1\}\(--[a-z][a-z-]*\).*/\2/p')

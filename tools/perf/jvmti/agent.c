@@ -1,201 +1,155 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The agent's face to the JVM: its entry points and events. */
+/*
+ * The agent's entry points, which decide when it logs.
+ *
+ * A JVM has one dump, but may be asked for it several times: by the user, and by any number of
+ * profilers, which each hold a lease. The agent logs for as long as one of them wants it to.
+ */
+#include <dlfcn.h>
 #include <pthread.h>
 
+#include "code.h"
+#include "events.h"
+#include "lease.h"
 #include "log.h"
-#include "names.h"
-#include "positions.h"
 
-/* Held while logging starts or stops. */
-static pthread_mutex_t control_lock = PTHREAD_MUTEX_INITIALIZER;
-static jvmtiEnv *environment;
-static __thread bool replaying;
+#define SONAME "libperf-jvmti.so"
 
-/*
- * Guards what follows. Its holder calls JVMTI and so may wait for the JVM, which is why events
- * for stubs, posted from anywhere inside the JVM, do without it.
- */
-static pthread_mutex_t method_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct jit_agent_options options;
-static struct jit_methods methods = { .options = &options };
-static struct jit_positions positions;
+enum state {
+	STOPPED,
+	/* The JVM is still loading its agents, so the options may change. The first event opens it. */
+	PENDING,
+	LOGGING,
+	/* The dump is closed, but that happened on a thread which cannot switch the events off. */
+	CLOSED,
+};
 
-static struct jitdump_code code_at(const void *address, jint size)
+/* Guards what follows. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static enum state state;
+static struct jit_lease *leases;
+static bool is_users;		/* it was asked for without a lease */
+
+static void close_dump(void)
 {
-	return (struct jitdump_code){
-		.struct_size = sizeof(struct jitdump_code),
-		.address = (uintptr_t)address, .size = size, .bytes = address,
-	};
-}
+	struct jit_agent_options none = { 0 };
 
-static int log_method(jmethodID id, struct jitdump_code *code, const void *compile_info)
-{
-	const struct jit_method *method;
-	int err = jit_methods__get(&methods, id, &method);
-
-	if (err)
-		return err == -ENOENT ? 0 : err;
-	code->name = method->name;
-	err = jit_positions__build(&positions, &methods, compile_info, code);
-	if (!err)
-		jit_log__method(code, id);
-	return err;
-}
-
-static void on_method(jvmtiEnv *jvmti, jmethodID id, jint size, const void *address,
-		      jint map_length, const jvmtiAddrLocationMap *map, const void *compile_info)
-{
-	struct jitdump_code code = code_at(address, size);
-	int err = 0;
-
-	(void)jvmti, (void)map_length, (void)map;
-	pthread_mutex_lock(&method_lock);
-	if (size > 0 && jit_log__takes_code())
-		err = log_method(id, &code, compile_info);
-	jit_methods__end_round(&methods);
-	pthread_mutex_unlock(&method_lock);
-	if (err)
-		jit_log__fail(err);
-}
-
-static void on_unload(jvmtiEnv *jvmti, jmethodID id, const void *address)
-{
-	(void)jvmti, (void)id;
-	jit_log__unload((uintptr_t)address);
-}
-
-/* A replay also lists the compilers' scratch space, which never runs and is freed unannounced. */
-static bool is_scratch(const char *name)
-{
-	return strstr(name, "temporary CodeBuffer") || strstr(name, "scratch_buffer");
-}
-
-/*
- * A virtual thread's oldest thawed frame returns to the first byte of the return barrier, and
- * unwinders look up the byte before a return address. That byte ends the thaw stub.
- */
-static struct jitdump_code stub_at(const char *name, const char *address, jint size)
-{
-	if (!strcmp(name, "cont_thaw") || !strcmp(name, "Cont thaw"))
-		return code_at(address, size - 1);
-	if (!strcmp(name, "cont_returnBarrier") || !strcmp(name, "Cont thaw return barrier"))
-		return code_at(address - 1, size + 1);
-	return code_at(address, size);
-}
-
-static void on_stub(jvmtiEnv *jvmti, const char *name, const void *address, jint size)
-{
-	struct jit_buf text = { 0 };
-	struct jitdump_code code;
-
-	(void)jvmti;
-	name = name ?: "stub";
-	if (size <= 0 || !jit_log__takes_code() || is_scratch(name))
-		return;
-	/* JDK 8 appends an adapter's address. */
-	jit_java__text(&text, (struct jit_str){ name, strcspn(name, "@") });
-	jit_buf__u8(&text, '\0');
-	code = stub_at(name, address, size);
-	code.name = (const char *)text.data;
-	if (text.failed)
-		jit_log__fail(-ENOMEM);
-	else
-		jit_log__stub(&code, replaying);
-	jit_buf__free(&text);
-}
-
-/* Has the JVM post @event for all code that exists, on this thread. */
-static jvmtiError replay(jvmtiEnv *jvmti, jvmtiEvent event)
-{
-	jvmtiError error;
-
-	replaying = true;
-	error = (*jvmti)->GenerateEvents(jvmti, event);
-	replaying = false;
-	return error;
-}
-
-/* What the JVM compiles early in its start-up has no event. */
-static void on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
-{
-	(void)jni, (void)thread;
-	replay(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
-}
-
-/* Unloads come first, so that none is missed for code that is logged. */
-static jvmtiError set_events(jvmtiEventMode mode)
-{
-	static const jvmtiEvent events[] = {
-		JVMTI_EVENT_COMPILED_METHOD_UNLOAD, JVMTI_EVENT_COMPILED_METHOD_LOAD,
-		JVMTI_EVENT_DYNAMIC_CODE_GENERATED, JVMTI_EVENT_VM_INIT,
-	};
-	jvmtiError error = JVMTI_ERROR_NONE;
-
-	for (size_t i = 0; i < JIT_COUNT(events) && !error; i++)
-		error = (*environment)->SetEventNotificationMode(environment, mode, events[i], NULL);
-	return error;
-}
-
-static jvmtiError connect_to(JavaVM *vm)
-{
-	const jvmtiCapabilities needed = {
-		.can_generate_compiled_method_load_events = 1,
-		.can_get_source_file_name = 1, .can_get_line_numbers = 1,
-	}, for_lambdas = { .can_get_constant_pool = 1 };
-	const jvmtiEventCallbacks callbacks = {
-		.CompiledMethodLoad = on_method, .CompiledMethodUnload = on_unload,
-		.DynamicCodeGenerated = on_stub, .VMInit = on_init,
-	};
-	void *found;
-
-	/* An environment is kept for good: an event may still be on its way after a stop. */
-	if (!environment) {
-		if ((*vm)->GetEnv(vm, &found, JVMTI_VERSION_1_2) != JNI_OK)
-			return JVMTI_ERROR_NOT_AVAILABLE;
-		environment = methods.jvmti = found;
-	}
-	(*environment)->AddCapabilities(environment, &for_lambdas);
-	return (*environment)->AddCapabilities(environment, &needed) ?:
-	       (*environment)->SetEventCallbacks(environment, &callbacks, sizeof(callbacks));
-}
-
-/* Takes over @wanted, and frees all that was built under the options before. */
-static void set_options(struct jit_agent_options *wanted)
-{
-	pthread_mutex_lock(&method_lock);
-	jit_methods__clear(&methods);
-	jit_positions__free(&positions);
-	jit_agent_options__free(&options);
-	options = *wanted;
-	memset(wanted, 0, sizeof(*wanted));
-	pthread_mutex_unlock(&method_lock);
+	jit_log__stop();
+	jit_agent_code__forget();
+	jit_log__close();
+	jit_events__set_options(&none);
+	is_users = false;
+	state = CLOSED;
 }
 
 static void stop(void)
 {
-	struct jit_agent_options none = { 0 };
-
-	if (environment)
-		set_events(JVMTI_DISABLE);
-	jit_log__close(true);
-	set_options(&none);
+	jit_events__disable();
+	close_dump();
+	state = STOPPED;
 }
 
-static bool start(JavaVM *vm, struct jit_agent_options *wanted, bool running)
+/* Each holder of a lease removes its own folder when it ends, so each gets a link of its own. */
+static void link_for_leases(void)
+{
+	for (const struct jit_lease *lease = leases; lease; lease = lease->next) {
+		if (lease->directory)
+			jit_log__link(lease->directory);
+	}
+}
+
+static bool open_dump(void)
+{
+	bool opened = !jit_events__open_dump();
+
+	state = opened ? LOGGING : CLOSED;
+	if (opened)
+		link_for_leases();
+	return opened;
+}
+
+/* If the lock is taken, its holder is changing the state, and may be waiting for this thread. */
+static void on_idle(bool may_call_jvm)
+{
+	if (pthread_mutex_trylock(&lock))
+		return;
+	if (state == PENDING)
+		open_dump();
+	if (state == CLOSED && may_call_jvm) {
+		jit_events__disable();
+		state = STOPPED;
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+/* Takes the leases on @path, or else the lease @ended, off the list. Returns whether any was on it. */
+static bool drop_leases(const char *path, const struct jit_lease *ended)
+{
+	bool found = false;
+
+	for (struct jit_lease **link = &leases; *link;) {
+		if (*link == ended || (path && !strcmp((*link)->path, path))) {
+			*link = (*link)->next;
+			found = true;
+		} else {
+			link = &(*link)->next;
+		}
+	}
+	return found;
+}
+
+static void on_expired(struct jit_lease *lease)
+{
+	pthread_mutex_lock(&lock);
+	if (drop_leases(NULL, lease) && !leases && !is_users)
+		close_dump();
+	pthread_mutex_unlock(&lock);
+}
+
+/* A program may inherit the options of a profiler that has ended, which deserves no warning. */
+static bool take_lease(const struct jit_agent_options *wanted)
+{
+	struct jit_lease *lease;
+	int err = jit_lease__watch(&lease, wanted, on_expired);
+
+	if (err && err != -ENOENT)
+		jit_log__warn("cannot use the lease %s: %s; Java code will have no names",
+			      wanted->lease, err == -EINVAL ? "it is not a FIFO" : strerror(-err));
+	if (err)
+		return false;
+	lease->next = leases;
+	leases = lease;
+	return true;
+}
+
+/* Lets @wanted share the dump that is open, or soon will be. The user's own options come first. */
+static void join(struct jit_agent_options *wanted)
+{
+	bool takes_over = !wanted->lease && !is_users;
+
+	if (state == PENDING && takes_over)
+		jit_events__set_options(wanted);
+	else if (state == LOGGING && wanted->directory && (wanted->lease || takes_over))
+		jit_log__link(wanted->directory);
+	if (takes_over)
+		is_users = true;
+}
+
+static bool begin(JavaVM *vm, struct jit_agent_options *wanted, bool running)
 {
 	jvmtiError error;
 
-	if (jit_log__takes_code())
-		return true;
 	stop();
-	set_options(wanted);
-	error = connect_to(vm);
-	if (!error && jit_log__open(&options))
+	is_users = !wanted->lease;
+	jit_events__set_options(wanted);
+	state = PENDING;
+	error = jit_events__enable(vm, on_idle);
+	if (!error && running && !open_dump()) {
+		stop();
 		return false;
-	error = error ?: set_events(JVMTI_ENABLE);
+	}
 	if (!error && running)
-		error = replay(environment, JVMTI_EVENT_DYNAMIC_CODE_GENERATED) ?:
-			replay(environment, JVMTI_EVENT_COMPILED_METHOD_LOAD);
+		error = jit_events__replay(vm);
 	if (error) {
 		jit_log__warn("this JVM will not report its code (JVMTI error %d); %s", (int)error,
 			      "Java code will have no names");
@@ -204,23 +158,59 @@ static bool start(JavaVM *vm, struct jit_agent_options *wanted, bool running)
 	return !error;
 }
 
-static bool obey(JavaVM *vm, const char *text, bool running)
+static bool start(JavaVM *vm, struct jit_agent_options *wanted, bool running)
+{
+	if (wanted->lease && !take_lease(wanted))
+		return false;
+	if (state == PENDING || (jit_log__is_open() && !jit_log__is_deleted())) {
+		join(wanted);
+		return true;
+	}
+	return begin(vm, wanted, running);
+}
+
+/* Ends the lease on @path, or with NULL everything. */
+static void release(const char *path)
+{
+	if (path)
+		drop_leases(path, NULL);
+	else
+		leases = NULL;
+	if (!path || (!leases && !is_users))
+		stop();
+}
+
+/* Exported for other copies of the agent. Its name changes if its options ever do incompatibly. */
+JNIEXPORT bool perf_jvmti_obey_1(JavaVM *vm, const char *text, bool running);
+
+JNIEXPORT bool perf_jvmti_obey_1(JavaVM *vm, const char *text, bool running)
 {
 	struct jit_agent_options wanted;
 	struct jit_buf error = { 0 };
 	bool done = !jit_agent_options__parse(&wanted, text, &error);
 
-	pthread_mutex_lock(&control_lock);
+	pthread_mutex_lock(&lock);
 	if (!done)
 		jit_log__warn("%s", error.size ? (char *)error.data : strerror(ENOMEM));
 	else if (wanted.stop)
-		stop();
+		release(wanted.lease);
 	else
 		done = start(vm, &wanted, running);
-	pthread_mutex_unlock(&control_lock);
+	pthread_mutex_unlock(&lock);
 	jit_agent_options__free(&wanted);
 	jit_buf__free(&error);
 	return done;
+}
+
+/* A JVM may load the agent from several paths. The first copy does the work, so it is done once. */
+static bool obey(JavaVM *vm, const char *text, bool running)
+{
+	void *first = dlopen(SONAME, RTLD_LAZY | RTLD_NOLOAD);
+	__typeof__(perf_jvmti_obey_1) *theirs = first ? dlsym(first, "perf_jvmti_obey_1") : NULL;
+
+	if (first)
+		dlclose(first);
+	return theirs ? theirs(vm, text, running) : perf_jvmti_obey_1(vm, text, running);
 }
 
 /* Any other result would keep the JVM from starting. */
@@ -237,9 +227,9 @@ JNIEXPORT jint Agent_OnAttach(JavaVM *vm, char *text, void *reserved)
 	return obey(vm, text, true) ? JNI_OK : JNI_ERR;
 }
 
-/* Threads may run compiled code until the process ends, so the code is not forgotten. */
+/* Threads may run Java code until the process ends, so nothing is forgotten. */
 JNIEXPORT void Agent_OnUnload(JavaVM *vm)
 {
 	(void)vm;
-	jit_log__close(false);
+	jit_log__close();
 }

@@ -11,30 +11,13 @@
 #include <time.h>
 #include <unistd.h>
 
-/* How late an event is taken to be, at most, in ticks of the dump's clock: usually nanoseconds. */
-#define LONGEST_DELAY 1000000000ULL
-
-#define BUCKETS 16384
-
-/* A compiled method that is logged and not unloaded. */
-struct tenant {
-	struct tenant *next;
-	uint64_t address;
-	const void *method_id;
-};
-
-struct span {
-	uint64_t start, end;
-};
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct jitdump *dump;
 static int watch_fd = -1;		/* on the dump, for its size */
 static int64_t known_size;
-static struct tenant *tenants[BUCKETS];
-static JIT_ARRAY(struct span) replayed_stubs;
-static uint64_t last_vacated;		/* when an address last lost its code */
-static atomic_bool takes_code;
+static uint64_t opened_at;
+static bool has_methods;		/* some were logged, and have not been ended */
+static atomic_bool is_open;
 
 void jit_log__warn(const char *format, ...)
 {
@@ -56,11 +39,13 @@ static int make_default_directory(char *path, size_t size)
 	char date[16] = "";
 	struct tm today;
 
-	base = base && *base ? base : getenv("HOME");
-	base = base && *base ? base : ".";
+	if (!base || !*base)
+		base = getenv("HOME");
+	if (!base || !*base)
+		base = ".";
 	for (size_t i = 0; i < JIT_COUNT(parents); i++) {
 		snprintf(path, size, "%s%s", base, parents[i]);
-		if (mkdir(path, 0755) && errno != EEXIST)
+		if (mkdir(path, 0700) && errno != EEXIST)
 			return -errno;
 	}
 	if (localtime_r(&now, &today))
@@ -74,13 +59,14 @@ int jit_log__open(const struct jit_agent_options *options)
 {
 	char path[PATH_MAX];
 	struct jitdump_options wanted = {
-		.struct_size = sizeof(wanted), .directory = options->directory ?: path,
-		.max_size = options->max_size,
+		.struct_size = sizeof(wanted), .max_size = options->max_size,
+		.directory = options->directory ? options->directory : path,
 	};
 	struct jitdump *opened;
 	int err = options->directory ? 0 : make_default_directory(path, sizeof(path));
 
-	err = err ?: jitdump_open(&opened, &wanted);
+	if (!err)
+		err = jitdump_open(&opened, &wanted);
 	if (err) {
 		jit_log__warn("cannot make a dump in %s: %s; Java code will have no names; %s",
 			      wanted.directory, strerror(-err), "choose a folder with dir=PATH");
@@ -90,10 +76,73 @@ int jit_log__open(const struct jit_agent_options *options)
 	dump = opened;
 	watch_fd = jitdump_path(dump, path, sizeof(path)) ? -1 : open(path, O_PATH | O_CLOEXEC);
 	known_size = 0;
-	last_vacated = jitdump_now(dump);
-	takes_code = true;
+	opened_at = jitdump_now(dump);
+	has_methods = false;
+	is_open = true;
 	pthread_mutex_unlock(&lock);
 	return 0;
+}
+
+void jit_log__close(void)
+{
+	pthread_mutex_lock(&lock);
+	is_open = false;
+	jitdump_close(dump);
+	dump = NULL;
+	if (watch_fd >= 0)
+		close(watch_fd);
+	watch_fd = -1;
+	pthread_mutex_unlock(&lock);
+}
+
+bool jit_log__is_open(void)
+{
+	return is_open;
+}
+
+bool jit_log__is_deleted(void)
+{
+	struct stat st;
+	bool deleted;
+
+	pthread_mutex_lock(&lock);
+	deleted = !fstat(watch_fd, &st) && !st.st_nlink;
+	pthread_mutex_unlock(&lock);
+	return deleted;
+}
+
+void jit_log__link(const char *directory)
+{
+	char from[32], to[PATH_MAX];
+
+	if ((size_t)snprintf(to, sizeof(to), "%s/jit-%d.dump", directory, getpid()) >= sizeof(to))
+		return;
+	mkdir(directory, 0700);
+	pthread_mutex_lock(&lock);
+	/* The dump is linked by its descriptor, since its first name may have been removed. */
+	snprintf(from, sizeof(from), "/proc/self/fd/%d", watch_fd);
+	(void)!linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW);
+	pthread_mutex_unlock(&lock);
+}
+
+uint64_t jit_log__now(void)
+{
+	uint64_t now;
+
+	pthread_mutex_lock(&lock);
+	now = jitdump_now(dump);
+	pthread_mutex_unlock(&lock);
+	return now;
+}
+
+uint64_t jit_log__opened_at(void)
+{
+	uint64_t time;
+
+	pthread_mutex_lock(&lock);
+	time = opened_at;
+	pthread_mutex_unlock(&lock);
+	return time;
 }
 
 /*
@@ -114,9 +163,26 @@ static int check_not_truncated(void)
 	return 0;
 }
 
-static int load(const struct jitdump_code *code)
+static void end_methods_locked(void)
 {
-	return check_not_truncated() ?: jitdump_load(dump, code);
+	if (dump && has_methods && !check_not_truncated())
+		jitdump_append(dump, JIT_WIRE_METHODS_END, jitdump_now(dump), NULL, 0);
+	has_methods = false;
+}
+
+void jit_log__end_methods(void)
+{
+	pthread_mutex_lock(&lock);
+	end_methods_locked();
+	pthread_mutex_unlock(&lock);
+}
+
+void jit_log__stop(void)
+{
+	pthread_mutex_lock(&lock);
+	is_open = false;
+	end_methods_locked();
+	pthread_mutex_unlock(&lock);
 }
 
 static const char *reason_for(int err)
@@ -130,12 +196,13 @@ static void fail_locked(int err)
 {
 	char path[PATH_MAX];
 
-	if (!dump || !atomic_exchange(&takes_code, false))
+	if (!dump || !atomic_exchange(&is_open, false))
 		return;
+	end_methods_locked();
 	if (jitdump_path(dump, path, sizeof(path)))
 		strcpy(path, "the dump");
-	jit_log__warn("cannot add to %s: %s; code compiled from now on will have no names", path,
-		      reason_for(err));
+	jit_log__warn("cannot add to %s: %s; from now on, %s will have no names", path,
+		      reason_for(err), "interpreted methods and newly compiled code");
 }
 
 void jit_log__fail(int err)
@@ -145,111 +212,46 @@ void jit_log__fail(int err)
 	pthread_mutex_unlock(&lock);
 }
 
-bool jit_log__takes_code(void)
-{
-	return takes_code;
-}
-
-/* The link that points to the tenant of @address, or else to nothing. */
-static struct tenant **find(uint64_t address)
-{
-	struct tenant **link = &tenants[(address >> 7) % BUCKETS];
-
-	while (*link && (*link)->address != address)
-		link = &(*link)->next;
-	return link;
-}
-
-static void evict(struct tenant **link, bool say_so)
-{
-	struct tenant *tenant = *link;
-	int err = say_so ? check_not_truncated() ?: jitdump_unload(dump, tenant->address) : 0;
-
-	if (err && err != -ENOENT)
-		fail_locked(err);
-	last_vacated = jitdump_now(dump);
-	*link = tenant->next;
-	free(tenant);
-}
-
-void jit_log__close(bool forget)
+void jit_log__load(const struct jitdump_code *code)
 {
 	pthread_mutex_lock(&lock);
-	takes_code = false;
-	for (size_t i = 0; dump && i < BUCKETS; i++)
-		while (tenants[i])
-			evict(&tenants[i], forget);
-	jit_array__free(&replayed_stubs);
-	jitdump_close(dump);
-	dump = NULL;
-	if (watch_fd >= 0)
-		close(watch_fd);
-	watch_fd = -1;
+	if (is_open) {
+		int err = check_not_truncated();
+
+		if (!err)
+			err = jitdump_load(dump, code);
+		if (err)
+			fail_locked(err);
+	}
 	pthread_mutex_unlock(&lock);
 }
 
-static int add_method(struct jitdump_code *code, const void *method_id)
+void jit_log__unload(uint64_t address, uint64_t time)
 {
-	struct tenant **link = find(code->address), *tenant;
-
-	if (*link && (*link)->method_id == method_id)
-		return 0;
-	if (*link)
-		evict(link, true);
-	tenant = malloc(sizeof(*tenant));
-	if (!tenant)
-		return -ENOMEM;
-	*tenant = (struct tenant){ *link, code->address, method_id };
-	*link = tenant;
-
-	/*
-	 * HotSpot queues a method's event and lets it run meanwhile. Unloads are in the same queue,
-	 * so since the last of them no other logged method can have been at this address.
-	 */
-	code->timestamp = jit_max(last_vacated, jit_sub_capped(jitdump_now(dump), LONGEST_DELAY));
-	return load(code);
-}
-
-void jit_log__method(struct jitdump_code *code, const void *method_id)
-{
-	int err;
-
 	pthread_mutex_lock(&lock);
-	err = takes_code ? add_method(code, method_id) : 0;
-	if (err)
-		fail_locked(err);
+	if (dump) {
+		int err = check_not_truncated();
+
+		if (!err)
+			err = jitdump_unload_at(dump, address, time);
+		if (err && err != -ENOENT)
+			fail_locked(err);
+	}
 	pthread_mutex_unlock(&lock);
 }
 
-static int add_replayed_stub(const struct jitdump_code *code)
+void jit_log__record(uint32_t id, uint64_t time, const struct jit_buf *body)
 {
-	struct span span = { code->address, code->address + code->size };
-
-	jit_array__for_each(known, &replayed_stubs)
-		if (known->start < span.end && span.start < known->end)
-			return 0;
-	return jit_array__push(&replayed_stubs, span) ?: load(code);
-}
-
-void jit_log__stub(const struct jitdump_code *code, bool replayed)
-{
-	int err = 0;
-
 	pthread_mutex_lock(&lock);
-	if (takes_code)
-		err = replayed ? add_replayed_stub(code) : load(code);
-	if (err)
-		fail_locked(err);
-	pthread_mutex_unlock(&lock);
-}
+	if (is_open) {
+		int err = body->failed ? -ENOMEM : check_not_truncated();
 
-void jit_log__unload(uint64_t address)
-{
-	struct tenant **link;
-
-	pthread_mutex_lock(&lock);
-	link = find(address);
-	if (*link)
-		evict(link, true);
+		if (!err)
+			err = jitdump_append(dump, id, time, body->data, body->size);
+		if (err)
+			fail_locked(err);
+		else if (id == JIT_WIRE_METHODS)
+			has_methods = true;
+	}
 	pthread_mutex_unlock(&lock);
 }

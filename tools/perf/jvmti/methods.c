@@ -1,134 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "methods.h"
 
-#include <unistd.h>
-
-#include "names.h"
+#include "classes.h"
 
 /* Nothing tells us when a class is unloaded, so past this size the cache starts again. */
 #define MOST_BYTES (4 << 20)
 
-/* What JVMTI says of a method. The file may be NULL. */
-struct facts {
-	jclass owner;
-	char *signature, *name, *descriptor, *file;
-};
-
-static void release(jvmtiEnv *jvmti, void *memory)
-{
-	if (memory)
-		(*jvmti)->Deallocate(jvmti, memory);
-}
-
-static void append_lambda_target(struct jit_methods *methods, jclass owner)
-{
-	jvmtiEnv *jvmti = methods->jvmti;
-	unsigned char *pool = NULL;
-	jint count, size;
-
-	if ((*jvmti)->GetConstantPool(jvmti, owner, &count, &size, &pool) == JVMTI_ERROR_NONE)
-		jit_java__lambda_target(&methods->text, (struct jit_str){ (char *)pool, size }, count);
-	release(jvmti, pool);
-}
-
-static void append_name(struct jit_methods *methods, const struct facts *facts)
-{
-	struct jit_str signature = jit_str(facts->signature);
-	struct jit_buf *out = &methods->text;
-
-	if (methods->options->raw_names) {
-		jit_java__text(out, signature);
-		jit_java__text(out, jit_str(facts->name));
-		jit_java__text(out, jit_str(facts->descriptor));
-	} else {
-		jit_java__class(out, signature);
-		if (jit_java__is_lambda(signature))
-			append_lambda_target(methods, facts->owner);
-		jit_buf__u8(out, '.');
-		jit_java__text(out, jit_str(facts->name));
-		jit_java__parameters(out, jit_str(facts->descriptor));
-	}
-	jit_buf__u8(out, '\0');
-}
-
-/* Under the first root that has the file; relative to the package tree if none does. */
-static void append_file(struct jit_methods *methods, const struct facts *facts)
-{
-	struct jit_buf *out = &methods->text, *path = &methods->path;
-	size_t start = out->size;
-
-	jit_java__source(out, jit_str(facts->signature), jit_str(facts->file));
-	jit_buf__u8(out, '\0');
-	jit_array__for_each(root, &methods->options->roots) {
-		if (out->failed)
-			return;
-		path->size = 0;
-		jit_buf__printf(path, "%s/%s", *root, (char *)out->data + start);
-		if (!path->failed && !access((char *)path->data, F_OK)) {
-			out->size = start;
-			jit_buf__bytes(out, path->data, path->size + 1);
-			return;
-		}
-	}
-}
-
-static struct jit_method *create(struct jit_methods *methods, const struct facts *facts)
-{
-	struct jit_buf *text = &methods->text;
-	struct jit_method *method;
-	size_t name_size;
-
-	text->size = 0;
-	append_name(methods, facts);
-	name_size = text->size;
-	if (facts->file)
-		append_file(methods, facts);
-	method = text->failed ? NULL : calloc(1, sizeof(*method) + text->size);
-	if (!method)
-		return NULL;
-	memcpy(method->name, text->data, text->size);
-	method->file = facts->file ? method->name + name_size : NULL;
-	methods->bytes += sizeof(*method) + text->size;
-	return method;
-}
-
 static int describe(struct jit_methods *methods, jmethodID id, struct jit_method **method)
 {
+	const struct jit_buf *file = &methods->owner.file;
+	struct jit_buf *name = &methods->name;
 	jvmtiEnv *jvmti = methods->jvmti;
-	struct facts facts = { 0 };
-	int err = -ENOENT;
+	jclass owner;
+	size_t size;
+	int err;
 
-	if (!(*jvmti)->GetMethodDeclaringClass(jvmti, id, &facts.owner) &&
-	    !(*jvmti)->GetClassSignature(jvmti, facts.owner, &facts.signature, NULL) &&
-	    !(*jvmti)->GetMethodName(jvmti, id, &facts.name, &facts.descriptor, NULL)) {
-		if ((*jvmti)->GetSourceFileName(jvmti, facts.owner, &facts.file))
-			facts.file = NULL;
-		*method = create(methods, &facts);
-		err = *method ? 0 : -ENOMEM;
-	}
-	release(jvmti, facts.signature);
-	release(jvmti, facts.name);
-	release(jvmti, facts.descriptor);
-	release(jvmti, facts.file);
+	if ((*jvmti)->GetMethodDeclaringClass(jvmti, id, &owner))
+		return -ENOENT;
+	name->size = 0;
+	err = jit_class__describe(&methods->owner, jvmti, methods->options, owner);
+	if (!err)
+		err = jit_class__name_method(&methods->owner, jvmti, id, name);
+	if (err)
+		return err;
+	size = sizeof(**method) + name->size + file->size;
+	*method = name->failed ? NULL : calloc(1, size);
+	if (!*method)
+		return -ENOMEM;
+	memcpy((*method)->name, name->data, name->size);
+	if (file->size)
+		(*method)->file = memcpy((*method)->name + name->size, file->data, file->size);
+	methods->bytes += size;
+	return 0;
+}
+
+static int find_origins(struct jit_methods *methods, struct jit_method *method)
+{
+	jvmtiEnv *jvmti = methods->jvmti;
+	struct jit_class_map map;
+	jclass owner;
+	int err;
+
+	if ((*jvmti)->GetMethodDeclaringClass(jvmti, method->id, &owner))
+		return 0;
+	err = jit_class_map__open(&map, jvmti, methods->options, owner, method->file);
+	method->is_unmapped = !map.smap.lines.count;
+	if (!err)
+		err = jit_origins__find(&method->origins, &map, jit_classes__method_address(method->id),
+					&method->lines);
+	jit_class_map__free(&map);
 	return err;
 }
 
-static void use(struct jit_methods *methods, struct jit_method *method)
+static int use(struct jit_methods *methods, struct jit_method *method)
 {
-	jvmtiEnv *jvmti = methods->jvmti;
+	int err = 0;
 
-	if (!method->file ||
-	    (*jvmti)->GetLineNumberTable(jvmti, method->id, &method->nr_lines, &method->lines)) {
-		method->nr_lines = 0;
-		method->lines = NULL;
-	}
-	method->sorted = true;
-	for (jint i = 1; i < method->nr_lines; i++)
-		method->sorted &= method->lines[i - 1].start_location < method->lines[i].start_location;
-	method->first_line = jit_method__line(method, 0);
+	if (method->file)
+		method->lines = jit_line_table__get(methods->jvmti, method->id);
+	if (method->lines.count && !method->is_unmapped)
+		err = find_origins(methods, method);
+	method->first_line = jit_line_table__at(&method->lines, 0);
 	method->used = true;
 	method->next_used = methods->used;
 	methods->used = method;
+	return err;
 }
 
 int jit_methods__get(struct jit_methods *methods, jmethodID id, const struct jit_method **found)
@@ -148,16 +84,15 @@ int jit_methods__get(struct jit_methods *methods, jmethodID id, const struct jit
 		method->next = *bucket;
 		*bucket = method;
 	}
-	if (!method->used)
-		use(methods, method);
 	*found = method;
-	return 0;
+	return method->used ? 0 : use(methods, method);
 }
 
 void jit_methods__end_round(struct jit_methods *methods)
 {
 	for (; methods->used; methods->used = methods->used->next_used) {
-		release(methods->jvmti, methods->used->lines);
+		jit_jvmti__release(methods->jvmti, methods->used->lines.entries);
+		jit_origins__free(&methods->used->origins);
 		methods->used->used = false;
 	}
 	if (methods->bytes > MOST_BYTES)
@@ -175,33 +110,6 @@ void jit_methods__clear(struct jit_methods *methods)
 		}
 	}
 	methods->bytes = 0;
-	jit_buf__free(&methods->text);
-	jit_buf__free(&methods->path);
-}
-
-/* The table need not be sorted. Ties go as in the JVM's own stack traces. */
-uint32_t jit_method__line(const struct jit_method *method, jint bci)
-{
-	jlocation wanted = bci < 0 ? 0 : bci, best = 0;
-	uint32_t line = 0;
-
-	if (!method->lines)
-		return 0;
-	if (method->sorted) {
-		size_t count = jit_count_up_to(method->lines, method->nr_lines, sizeof(*method->lines),
-					       offsetof(jvmtiLineNumberEntry, start_location), wanted);
-
-		return count ? method->lines[count - 1].line_number : 0;
-	}
-	for (jint i = 0; i < method->nr_lines; i++) {
-		const jvmtiLineNumberEntry *entry = &method->lines[i];
-
-		if (entry->start_location == wanted)
-			return entry->line_number;
-		if (entry->start_location < wanted && entry->start_location >= best) {
-			best = entry->start_location;
-			line = entry->line_number;
-		}
-	}
-	return line;
+	jit_class__free(&methods->owner);
+	jit_buf__free(&methods->name);
 }

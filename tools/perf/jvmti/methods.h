@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What JVMTI knows about methods, kept for a bounded number of them. Not thread-safe. */
+/*
+ * A cache of the methods that compiled code refers to, which inlines the same ones again and
+ * again. A round is the handling of one event. Not thread-safe.
+ */
 #ifndef JIT_JVMTI_METHODS_H
 #define JIT_JVMTI_METHODS_H
 
-#include <jvmti.h>
-
-#include "options.h"
+#include "origins.h"
 
 #define JIT_METHOD_BUCKETS 8192
 
@@ -15,11 +16,12 @@ struct jit_method {
 	jmethodID id;
 	const char *file;		/* NULL if its class names none */
 	uint32_t first_line;		/* 0 if unknown */
+	bool is_unmapped;		/* its class is known to have no source map */
 
-	/* Kept for one round only: a class that is redefined keeps its method ids. */
-	bool used, sorted;
-	jint nr_lines;
-	jvmtiLineNumberEntry *lines;
+	/* A class that is redefined keeps its method ids, so lines are kept for one round only. */
+	bool used;
+	struct jit_line_table lines;
+	struct jit_origins origins;
 
 	char name[];
 };
@@ -27,10 +29,11 @@ struct jit_method {
 /* All zeros but for the first two fields is an empty one. */
 struct jit_methods {
 	jvmtiEnv *jvmti;
-	struct jit_agent_options *options;
+	const struct jit_agent_options *options;
 	struct jit_method *buckets[JIT_METHOD_BUCKETS], *used;
 	size_t bytes;
-	struct jit_buf text, path;
+	struct jit_class owner;
+	struct jit_buf name;
 };
 
 /*
@@ -38,10 +41,9 @@ struct jit_methods {
  * JVM cannot name it. It makes JNI local references, so call it from an event.
  */
 int jit_methods__get(struct jit_methods *methods, jmethodID id, const struct jit_method **found);
+/* Frees the round's line tables, and empties the cache if it has grown too large. */
 void jit_methods__end_round(struct jit_methods *methods);
+/* Empties the cache. Call it between rounds. */
 void jit_methods__clear(struct jit_methods *methods);
-
-/* The line of the bytecode at @bci, or 0. A negative @bci is the method's entry. */
-uint32_t jit_method__line(const struct jit_method *method, jint bci);
 
 #endif /* JIT_JVMTI_METHODS_H */

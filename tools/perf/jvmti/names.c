@@ -199,7 +199,9 @@ static bool read_pool(struct constant *pool, uint32_t count, struct jit_cursor i
 			constant->text.size = constant->first;
 			constant->text.data = (const char *)jit_cursor__take(&in, constant->first);
 		}
-		i += constant->tag == LONG || constant->tag == DOUBLE;
+		/* These two take two slots of the pool. */
+		if (constant->tag == LONG || constant->tag == DOUBLE)
+			i++;
 	}
 	return jit_cursor__ok(&in);
 }
@@ -251,4 +253,17 @@ void jit_java__lambda_target(struct jit_buf *out, struct jit_str bytes, uint32_t
 		break;
 	}
 	free(pool);
+}
+
+struct jit_str *jit_java__pool_texts(struct jit_str bytes, uint32_t count)
+{
+	struct constant *pool = calloc(count + 1, sizeof(*pool));
+	struct jit_str *texts = NULL;
+
+	if (pool && read_pool(pool, count, jit_cursor(bytes.data, bytes.size, JIT_HOST_IS_LITTLE)))
+		texts = calloc(count + 1, sizeof(*texts));
+	for (uint32_t i = 0; texts && i < count; i++)
+		texts[i] = pool[i].tag == UTF8 ? pool[i].text : jit_str("");
+	free(pool);
+	return texts;
 }

@@ -26,4 +26,7 @@ bool jit_java__is_lambda(struct jit_str signature);
  */
 void jit_java__lambda_target(struct jit_buf *out, struct jit_str pool, uint32_t count);
 
+/* The text in each of the @count slots of a pool, empty if it has none. To be freed; or NULL. */
+struct jit_str *jit_java__pool_texts(struct jit_str pool, uint32_t count);
+
 #endif /* JIT_JVMTI_NAMES_H */

@@ -64,10 +64,20 @@ static int add_roots(struct jit_agent_options *options, char *list)
 	int err = 0;
 
 	while (list && !err) {
-		if (realpath(strsep(&list, ":"), root))
-			err = add_root(options, root) ?: add_modules(options, root);
+		if (!realpath(strsep(&list, ":"), root))
+			continue;
+		err = add_root(options, root);
+		if (!err)
+			err = add_modules(options, root);
 	}
 	return err;
+}
+
+static int set_path(char **path, const char *value)
+{
+	free(*path);
+	*path = strdup(value);
+	return *path ? 0 : -ENOMEM;
 }
 
 static int apply(struct jit_agent_options *options, const char *name, char *value)
@@ -78,11 +88,10 @@ static int apply(struct jit_agent_options *options, const char *name, char *valu
 	}
 	if (!value || !*value)
 		return -EINVAL;
-	if (!strcmp(name, "dir")) {
-		free(options->directory);
-		options->directory = strdup(value);
-		return options->directory ? 0 : -ENOMEM;
-	}
+	if (!strcmp(name, "dir"))
+		return set_path(&options->directory, value);
+	if (!strcmp(name, "lease"))
+		return set_path(&options->lease, value);
 	if (!strcmp(name, "names")) {
 		options->raw_names = !strcmp(value, "raw");
 		return options->raw_names || !strcmp(value, "java") ? 0 : -EINVAL;
@@ -96,7 +105,8 @@ static int apply(struct jit_agent_options *options, const char *name, char *valu
 static const char *next_item(const char *text, char *item)
 {
 	for (; *text && *text != ','; text++) {
-		text += text[0] == '\\' && (text[1] == ',' || text[1] == '\\');
+		if (text[0] == '\\' && (text[1] == ',' || text[1] == '\\'))
+			text++;
 		*item++ = *text;
 	}
 	*item = '\0';
@@ -106,7 +116,7 @@ static const char *next_item(const char *text, char *item)
 int jit_agent_options__parse(struct jit_agent_options *options, const char *text,
 			     struct jit_buf *error)
 {
-	char *item = strdup(text ?: "");
+	char *item = strdup(text ? text : "");
 	int err = item ? 0 : -ENOMEM;
 
 	memset(options, 0, sizeof(*options));
@@ -120,8 +130,8 @@ int jit_agent_options__parse(struct jit_agent_options *options, const char *text
 		err = apply(options, item, value);
 		if (err == -EINVAL)
 			jit_buf__printf(error, "bad option '%s%s%s'; there are %s%s", item,
-					value ? "=" : "", value ?: "",
-					"dir=PATH, max-size=N[K|M|G], sources=PATH[:PATH], names=java|raw and stop",
+					value ? "=" : "", value ? value : "",
+					"dir=PATH, max-size=N[K|M|G], sources=PATH[:PATH], names=java|raw, lease=PATH and stop",
 					value ? "" : " (for jcmd, quote them twice: '\"dir=PATH\"')");
 	}
 	free(item);
@@ -136,5 +146,6 @@ void jit_agent_options__free(struct jit_agent_options *options)
 		free(*root);
 	jit_array__free(&options->roots);
 	free(options->directory);
+	free(options->lease);
 	memset(options, 0, sizeof(*options));
 }

@@ -12,28 +12,51 @@ static const jvmtiCompiledMethodLoadInlineRecord *find_record(const void *compil
 	return (const void *)header;
 }
 
-/* Finds or adds the position of @level, called from @caller. */
-static int intern(struct jit_positions *tables, struct jit_inlined *level, int32_t caller)
+/* Finds or adds @position, and gives its @index. */
+static int intern(struct jit_positions *tables, const struct jitdump_position *position,
+		  uint32_t *index)
 {
-	const struct jit_method *method = level->method;
-	struct jit_position_links links = { JIT_NONE, tables->links.at[caller + 1].first_callee };
-	struct jitdump_position position = {
-		.function = method->name, .file = method->file, .caller = caller,
-		.line = jit_method__line(method, level->bci), .function_line = method->first_line,
-	};
+	struct jit_position_links *callers = &tables->links.at[position->caller + 1];
+	struct jit_position_links links = { JIT_NONE, callers->first_callee };
 
 	for (uint32_t i = links.next; i != JIT_NONE; i = tables->links.at[i + 1].next) {
 		const struct jitdump_position *known = &tables->positions.at[i];
 
-		if (known->line == position.line && known->function == position.function) {
-			level->position = i;
+		if (known->line == position->line && known->function == position->function &&
+		    known->file == position->file) {
+			*index = i;
 			return 0;
 		}
 	}
-	level->position = tables->positions.count;
-	tables->links.at[caller + 1].first_callee = level->position;
-	return jit_array__push(&tables->positions, position) ?:
-	       jit_array__push(&tables->links, links);
+	*index = callers->first_callee = tables->positions.count;
+	if (jit_array__push(&tables->positions, *position))
+		return -ENOMEM;
+	return jit_array__push(&tables->links, links);
+}
+
+/* Gives @level its position under @caller. What its language's compiler inlined is one more. */
+static int place(struct jit_positions *tables, struct jit_inlined *level, int32_t caller)
+{
+	const struct jit_method *method = level->method;
+	const struct jit_origin *origin = jit_origins__at(&method->origins, &method->lines, level->bci);
+	struct jitdump_position position = {
+		.function = method->name, .file = method->file, .caller = caller,
+		.line = jit_line_table__at(&method->lines, level->bci),
+		.function_line = method->first_line,
+	};
+
+	if (origin && origin->function) {
+		if (intern(tables, &position, &level->position))
+			return -ENOMEM;
+		position.function = jit_origins__text(&method->origins, origin->function);
+		position.caller = (int32_t)level->position;
+	}
+	if (origin) {
+		position.file = jit_origins__text(&method->origins, origin->file);
+		position.line = origin->line;
+		position.function_line = 0;
+	}
+	return intern(tables, &position, &level->position);
 }
 
 /* Neighbouring pcs share most of their stack, so only the levels that differ are looked up. */
@@ -59,7 +82,8 @@ static int resolve(struct jit_positions *tables, struct jit_methods *methods,
 			level->id = id;
 			level->bci = bci;
 			err = same_method ? 0 : jit_methods__get(methods, id, &level->method);
-			err = err ?: intern(tables, level, caller);
+			if (!err)
+				err = place(tables, level, caller);
 			if (err)
 				return err;
 		}
@@ -99,7 +123,8 @@ static int add_range(struct jit_positions *tables, struct jitdump_range range)
 	if (!tables->lines.count)
 		return row.line ? jit_array__push(&tables->lines, row) : 0;
 	last = &tables->lines.at[tables->lines.count - 1];
-	row.file = row.file ?: last->file;
+	if (!row.file)
+		row.file = last->file;
 	if (last->line == row.line && last->file == row.file)
 		return 0;
 	return jit_array__push(&tables->lines, row);

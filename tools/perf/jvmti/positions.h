@@ -34,6 +34,7 @@ struct jit_positions {
  */
 int jit_positions__build(struct jit_positions *tables, struct jit_methods *methods,
 			 const void *compile_info, struct jitdump_code *code);
+/* Leaves @tables empty. */
 void jit_positions__free(struct jit_positions *tables);
 
 #endif /* JIT_JVMTI_POSITIONS_H */

@@ -81,8 +81,7 @@ static int write_at(int fd, const void *data, size_t size, uint64_t offset)
 	return 0;
 }
 
-/* Fails unless the file is as we left it. */
-static int check_intact(const struct jitdump_file *file)
+int jitdump_file__check(const struct jitdump_file *file)
 {
 	uint64_t size;
 
@@ -115,14 +114,14 @@ static int map_marker(struct jitdump_file *file, int fd)
 static int create_in(struct jitdump_file *file, const char *folder, bool apart, bool counter)
 {
 	const struct wire_header header = {
-		.magic = WIRE_MAGIC,
+		.magic = JIT_WIRE_MAGIC,
 		.version = 1,
 		.size = sizeof(header),
 		.machine = WIRE_MACHINE,
-		.dialect = WIRE_EXACT_LINES,
+		.signature = JIT_WIRE_SIGNED_LIBJITDUMP,
 		.pid = getpid(),
 		.time = jitdump_clock__read(counter),
-		.flags = counter ? WIRE_COUNTER_CLOCK : 0,
+		.flags = counter ? JIT_WIRE_ARCH_TIMESTAMP : 0,
 	};
 	int fd = jitdump_folder__create_dump(folder, apart, file->path), err;
 	struct stat st;
@@ -164,7 +163,7 @@ static int grow(struct jitdump_file *file, uint64_t needed, uint64_t max_size)
 	uint64_t limit = lesser(max_size, jitdump_fd__size_limit());
 	uint64_t step = file->reserved < MAX_STEP ? MIN_STEP : MAX_STEP;
 	uint64_t goal = lesser(wire_align(needed, step), limit);
-	int err = needed > limit ? -EFBIG : check_intact(file);
+	int err = needed > limit ? -EFBIG : jitdump_file__check(file);
 
 	while (!err && file->reserved < goal) {
 		ssize_t written = pwrite(file->fd.fd, zeros,
@@ -196,7 +195,7 @@ static bool slide_window(struct jitdump_file *file, size_t size)
 	uint64_t end = wire_align(lesser(file->used + size + MAX_STEP, file->reserved), page);
 	char *window;
 
-	if (check_intact(file))
+	if (jitdump_file__check(file))
 		return false;
 	if (start > file->window_end)
 		drop_window(file);
@@ -250,7 +249,7 @@ int jitdump_file__begin(struct jitdump_file *file, struct jitdump_batch *batch)
 static int commit_buffer(struct jitdump_file *file, const struct jitdump_batch *batch,
 			 uint32_t first_size)
 {
-	int err = check_intact(file);
+	int err = jitdump_file__check(file);
 
 	if (err)
 		return err;
@@ -289,18 +288,9 @@ int jitdump_file__commit(struct jitdump_file *file, struct jitdump_batch *batch,
 	return err;
 }
 
-int jitdump_file__read(struct jitdump_file *file, uint64_t offset, void *data, size_t size)
-{
-	int err = check_intact(file);
-
-	if (err)
-		return err;
-	return pread(file->fd.fd, data, size, offset) == (ssize_t)size ? 0 : -EIO;
-}
-
 int jitdump_file__trim(struct jitdump_file *file)
 {
-	int err = check_intact(file);
+	int err = jitdump_file__check(file);
 
 	if (err)
 		return err;
@@ -312,7 +302,7 @@ int jitdump_file__trim(struct jitdump_file *file)
 
 int jitdump_file__finish(struct jitdump_file *file, uint64_t time)
 {
-	const struct wire_prefix record = { WIRE_CLOSE, 0, time };
+	const struct wire_prefix record = { JIT_WIRE_CLOSE, 0, time };
 	struct jitdump_batch batch = {
 		.size = sizeof(record), .buffered = true, .data = (char *)&record,
 	};

@@ -62,7 +62,8 @@ int jitdump_file__begin(struct jitdump_file *file, struct jitdump_batch *batch);
 int jitdump_file__commit(struct jitdump_file *file, struct jitdump_batch *batch,
 			 uint32_t first_size);
 
-int jitdump_file__read(struct jitdump_file *file, uint64_t offset, void *data, size_t size);
+/* Returns -ESTALE unless the file is as we left it. */
+int jitdump_file__check(const struct jitdump_file *file);
 
 /* Cuts off the zeros after the last record. */
 int jitdump_file__trim(struct jitdump_file *file);

@@ -7,11 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "clock.h"
 #include "folder.h"
 
 #define MAX_LINKS	40
-#define MAX_TRIES	100
 
 static int walk(int from, const char *path, int *links_left);
 
@@ -97,18 +95,17 @@ static int create(int folder, const char *name)
 	return fd < 0 ? -errno : fd;
 }
 
-static int create_apart(int folder, const char *name, char *subfolder, size_t size)
+/* @folder is the descriptor of @path. @subfolder gets the name of the new folder in it. */
+static int create_apart(int folder, const char *path, const char *name, char *subfolder, size_t size)
 {
+	char template[PATH_MAX];
 	int inner, fd;
 
-	for (int tries = 0;; tries++) {
-		snprintf(subfolder, size, "jitdump-%d-%08x", getpid(),
-			 (uint32_t)jitdump_clock__read(false) * 2654435761U + tries);
-		if (!mkdirat(folder, subfolder, 0700))
-			break;
-		if (errno != EEXIST || tries == MAX_TRIES)
-			return -errno;
-	}
+	snprintf(template, sizeof(template), "%s/jitdump-%d-XXXXXX", path, getpid());
+	if (!mkdtemp(template))
+		return -errno;
+	snprintf(subfolder, size, "%s", strrchr(template, '/') + 1);
+	/* The dump is made through the descriptor, since a link in @path may have been changed. */
 	inner = open_name(folder, subfolder);
 	fd = inner < 0 ? inner : create(inner, name);
 	if (inner >= 0)
@@ -131,7 +128,7 @@ int jitdump_folder__create_dump(const char *folder, bool apart, char path[PATH_M
 	snprintf(name, sizeof(name), "jit-%d.dump", getpid());
 	fd = apart ? -EEXIST : create(at, name);
 	if (fd == -EEXIST)
-		fd = create_apart(at, name, subfolder, sizeof(subfolder));
+		fd = create_apart(at, folder, name, subfolder, sizeof(subfolder));
 	close(at);
 	snprintf(path, PATH_MAX, "%s/%s%s%s", folder, subfolder, subfolder[0] ? "/" : "", name);
 	return fd;

@@ -11,6 +11,9 @@
 
 #define KNOWN_FLAGS (JITDUMP_PERF_MAP | JITDUMP_NO_MMAP)
 
+/* The lowest cap of the handles that this copy has opened on the dump. The lock guards it. */
+static uint64_t exit_max_size = UINT64_MAX;
+
 int jitdump_copy_sized(void *ours, size_t our_size, const void *theirs, size_t least)
 {
 	size_t size = *(const size_t *)theirs;
@@ -101,8 +104,10 @@ static int join(struct jitdump *dump, const struct jitdump_options *options)
 	struct jitdump_process *process = dump->process;
 	int err = options->flags & JITDUMP_PERF_MAP ? jitdump_need_map(process) : 0;
 
-	if (!err && !process->users)
+	if (!err && !process->users) {
+		exit_max_size = UINT64_MAX;
 		err = start(process, options->directory);
+	}
 	if (!err)
 		err = jitdump_need_file(process);
 	if (!err)
@@ -110,6 +115,8 @@ static int join(struct jitdump *dump, const struct jitdump_options *options)
 	if (!process->users)
 		jitdump_fd__close(&process->map);
 	dump->max_size = options->max_size ? options->max_size : UINT64_MAX;
+	if (!err && dump->max_size < exit_max_size)
+		exit_max_size = dump->max_size;
 	dump->flags = options->flags;
 	dump->counter = process->counter;
 	return err;
@@ -159,6 +166,7 @@ int jitdump_close(struct jitdump *dump)
 		return 0;
 	process = dump->process;
 	jitdump_process__lock(process);
+	jitdump_settle_all(dump);
 	if (!--process->users) {
 		struct jitdump_table *code = process->code;
 
@@ -172,6 +180,22 @@ int jitdump_close(struct jitdump *dump)
 	jitdump_process__unlock(process);
 	free(dump);
 	return err;
+}
+
+/* Few programs close their handle, and not every reader accepts zeros after the last record. */
+static __attribute__((destructor)) void trim_at_exit(void)
+{
+	struct jitdump_process *process = jitdump_process__current();
+
+	if (!process || pthread_mutex_trylock(&process->guard->lock))
+		return;
+	if (process->guard->pid == (uint32_t)getpid() && process->file.fd.fd >= 0) {
+		struct jitdump dump = { process, exit_max_size, JITDUMP_NO_MMAP, process->counter };
+
+		jitdump_settle_all(&dump);
+		jitdump_file__trim(&process->file);
+	}
+	pthread_mutex_unlock(&process->guard->lock);
 }
 
 uint64_t jitdump_now(const struct jitdump *dump)

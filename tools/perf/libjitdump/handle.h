@@ -20,4 +20,7 @@ int jitdump_copy_sized(void *ours, size_t our_size, const void *theirs, size_t l
 int jitdump_need_file(struct jitdump_process *process);
 int jitdump_need_map(struct jitdump_process *process);
 
+/* Logs again all code that has late lines, for stock perf to find them. Needs the lock. */
+void jitdump_settle_all(struct jitdump *dump);
+
 #endif /* LIBJITDUMP_HANDLE_H */

@@ -24,7 +24,7 @@ void jitdump_ancestors__close(struct jitdump_ancestors *all)
 		jitdump_fd__close(&all->list[--all->count].file);
 }
 
-/* Reads the tables at @offset and the load that ends them. Each is at least as long as a table. */
+/* Reads the tables at @offset and the load that ends them. A tier is the shortest of them. */
 static int read_group(int fd, uint64_t offset, struct jitdump_blob *records, size_t *load_at)
 {
 	struct wire_prefix prefix;
@@ -34,7 +34,7 @@ static int read_group(int fd, uint64_t offset, struct jitdump_blob *records, siz
 
 		*load_at = records->size;
 		if (pread(fd, &prefix, sizeof(prefix), offset) != sizeof(prefix) ||
-		    prefix.size < sizeof(struct wire_lines) ||
+		    prefix.size < sizeof(struct wire_tier) ||
 		    prefix.size > WIRE_MAX_SIZE - records->size)
 			return -ESTALE;
 		data = realloc(records->data, records->size + prefix.size);
@@ -46,7 +46,7 @@ static int read_group(int fd, uint64_t offset, struct jitdump_blob *records, siz
 			return -ESTALE;
 		records->size += prefix.size;
 		offset += prefix.size;
-	} while (prefix.id != WIRE_LOAD);
+	} while (prefix.id != JIT_WIRE_LOAD);
 	return prefix.size > sizeof(struct wire_load) ? 0 : -ESTALE;
 }
 
@@ -68,9 +68,9 @@ static size_t restamp_table(char *table, uint64_t time, uint64_t distance)
 	memcpy(&prefix, table, sizeof(prefix));
 	prefix.time = time;
 	wire_put(table, &prefix, sizeof(prefix));
-	if (prefix.id != WIRE_UNWIND)
+	if (prefix.id != JIT_WIRE_UNWINDING)
 		shift(table + sizeof(prefix), distance);
-	while (prefix.id == WIRE_LINES && at + sizeof(struct wire_row) < prefix.size) {
+	while (prefix.id == JIT_WIRE_LINES && at + sizeof(struct wire_row) < prefix.size) {
 		shift(table + at, distance);
 		at += sizeof(struct wire_row);
 		at += strnlen(table + at, prefix.size - at) + 1;
@@ -78,20 +78,25 @@ static size_t restamp_table(char *table, uint64_t time, uint64_t distance)
 	return prefix.size;
 }
 
-int jitdump_ancestors__read(const struct jitdump_ancestors *all, const struct jitdump_entry *entry,
-			    uint64_t offset, struct wire_load load, struct jitdump_blob *records)
+int jitdump_ancestors__find(const struct jitdump_ancestors *all, const struct jitdump_entry *entry)
 {
 	const struct jitdump_ancestor *ancestor = all->list, *end = all->list + all->count;
-	struct wire_load old;
-	size_t load_at;
 	uint64_t size;
-	int err;
 
 	while (ancestor < end && ancestor->last_index < entry->index)
 		ancestor++;
 	if (ancestor == end || jitdump_fd__check(&ancestor->file, &size))
 		return -ESTALE;
-	err = read_group(ancestor->file.fd, offset, records, &load_at);
+	return ancestor->file.fd;
+}
+
+int jitdump_inherited__read(int fd, const struct jitdump_entry *entry, uint64_t offset,
+			    struct wire_load load, struct jitdump_blob *records)
+{
+	struct wire_load old;
+	size_t load_at;
+	int err = read_group(fd, offset, records, &load_at);
+
 	if (err)
 		return err;
 	memcpy(&old, records->data + load_at, sizeof(old));

@@ -26,11 +26,14 @@ void jitdump_ancestors__add(struct jitdump_ancestors *all, struct jitdump_fd *fi
 			    uint32_t last_index);
 void jitdump_ancestors__close(struct jitdump_ancestors *all);
 
+/* Returns the descriptor of the dump that holds @entry's records, or -ESTALE. */
+int jitdump_ancestors__find(const struct jitdump_ancestors *all, const struct jitdump_entry *entry);
+
 /*
- * Reads @entry's records, which are at @offset, and gives them its present address and the ids
- * and time in @load. The caller frees @records->data, even on failure.
+ * Reads @entry's records, which are at @offset of @fd, and gives them its present address and the
+ * ids and time in @load. The caller frees @records->data, even on failure.
  */
-int jitdump_ancestors__read(const struct jitdump_ancestors *all, const struct jitdump_entry *entry,
-			    uint64_t offset, struct wire_load load, struct jitdump_blob *records);
+int jitdump_inherited__read(int fd, const struct jitdump_entry *entry, uint64_t offset,
+			    struct wire_load load, struct jitdump_blob *records);
 
 #endif /* LIBJITDUMP_INHERIT_H */

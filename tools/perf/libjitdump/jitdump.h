@@ -88,6 +88,9 @@ struct jitdump_code {
 	uint64_t eh_frame_address;
 	/* Bytes after the code that no other code will use. Stock perf needs some to unwind. */
 	uint64_t room_after;
+
+	/* Which of the runtime's compilers made the code, such as "C2". May be NULL. */
+	const char *tier;
 };
 
 /* Opens the dump of this process, or joins it. @options may be NULL. */
@@ -99,7 +102,7 @@ int jitdump_close(struct jitdump *dump);
 /* Logs code with all its tables, or nothing. Call it before the code runs. */
 int jitdump_load(struct jitdump *dump, const struct jitdump_code *code);
 
-/* Gives more lines to loaded code; -EALREADY if it has other tables or has moved. */
+/* Gives more lines to loaded code; -EALREADY if it has a tier or other tables, or has moved. */
 int jitdump_add_lines(struct jitdump *dump, uint64_t address, const struct jitdump_line *lines,
 		      size_t nr_lines);
 

@@ -90,7 +90,7 @@ static int elect(struct dl_phdr_info *object __attribute__((unused)),
 	return 1;
 }
 
-static struct jitdump_process *current(void)
+struct jitdump_process *jitdump_process__current(void)
 {
 	return __atomic_load_n(&jitdump_process__slot, __ATOMIC_ACQUIRE);
 }
@@ -98,8 +98,10 @@ static struct jitdump_process *current(void)
 /* For kernels without MADV_WIPEONFORK, and emulators that ignore it. */
 static void wipe_guard(void)
 {
-	if (current())
-		*current()->guard = (struct jitdump_guard){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct jitdump_process *process = jitdump_process__current();
+
+	if (process)
+		*process->guard = (struct jitdump_guard){ .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
 static void watch_forks(void)
@@ -113,8 +115,8 @@ struct jitdump_process *jitdump_process__get(void)
 	struct jitdump_process *fresh;
 	void *guard;
 
-	if (current())
-		return current();
+	if (jitdump_process__current())
+		return jitdump_process__current();
 	pthread_once(&once, watch_forks);
 	guard = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (guard == MAP_FAILED)
@@ -128,11 +130,11 @@ struct jitdump_process *jitdump_process__get(void)
 		fresh->map.fd = -1;
 		dl_iterate_phdr(elect, fresh);
 	}
-	if (!fresh || current() != fresh) {
+	if (!fresh || jitdump_process__current() != fresh) {
 		munmap(guard, getpagesize());
 		free(fresh);
 	}
-	return current();
+	return jitdump_process__current();
 }
 
 void jitdump_process__lock(struct jitdump_process *process)
@@ -169,16 +171,4 @@ uint32_t jitdump_process__tid(const struct jitdump_process *process)
 		tid = syscall(SYS_gettid);
 	}
 	return tid;
-}
-
-/* Few programs close their handle, and not every reader accepts zeros after the last record. */
-static __attribute__((destructor)) void trim_at_exit(void)
-{
-	struct jitdump_process *process = current();
-
-	if (!process || pthread_mutex_trylock(&process->guard->lock))
-		return;
-	if (process->guard->pid == (uint32_t)getpid() && process->file.fd.fd >= 0)
-		jitdump_file__trim(&process->file);
-	pthread_mutex_unlock(&process->guard->lock);
 }

@@ -16,15 +16,21 @@ struct jitdump_guard {
 /* Copies share this only if they agree on the number. Raise it when any of these structs change. */
 #define JITDUMP_PROCESS_LAYOUT 1
 
-/* Set in the value of code that has moved, or has more tables than lines. */
-#define JITDUMP_NO_MORE_LINES (1ULL << 63)
+/*
+ * The value of an entry for code is the offset in the dump of its records, with these flags.
+ * NO_MORE_LINES: the code has moved, or has other tables than lines.
+ * HAS_LATE_LINES: the offset is that of its newest record of late lines; see late.h.
+ */
+#define JITDUMP_NO_MORE_LINES	(1ULL << 63)
+#define JITDUMP_HAS_LATE_LINES	(1ULL << 62)
+#define JITDUMP_OFFSET_MASK	(JITDUMP_HAS_LATE_LINES - 1)
 
 struct jitdump_process {
 	struct jitdump_guard *guard;
 	int cancel_state;		/* of the thread that has the lock */
 	unsigned int users;
 	bool counter;			/* which clock the dump uses */
-	struct jitdump_table *code;	/* an entry's value is the offset of its records */
+	struct jitdump_table *code;	/* the live code */
 	uint32_t last_index;
 	uint32_t inherited_index;	/* loads up to this one are in another file */
 	struct jitdump_ancestors ancestors;
@@ -36,6 +42,9 @@ struct jitdump_process {
 
 /* Finds or makes the state, which then lasts as long as the process. NULL if out of memory. */
 struct jitdump_process *jitdump_process__get(void);
+
+/* The state, or NULL if this copy of the library has not been used. */
+struct jitdump_process *jitdump_process__current(void);
 
 /* Also holds off thread cancellation, and in a new child stops writing to the parent's files. */
 void jitdump_process__lock(struct jitdump_process *process);

@@ -5,34 +5,63 @@
 
 #include "records.h"
 
-/* Stock perf ends a table at its last row, so one more row marks the end of the code. */
-static size_t count_rows(const struct jitdump_code *code)
+int jitdump_lines__measure(const struct jitdump_line *lines, size_t count, uint64_t code_size,
+			   size_t *size)
 {
-	return code->nr_lines + (code->lines[code->nr_lines - 1].offset < code->size);
-}
+	uint64_t total = 0, row_size = 0;
 
-static int measure_lines(const struct jitdump_code *code, size_t *record_size)
-{
-	uint64_t size = sizeof(struct wire_lines), row_size = 0;
-	const char *file = NULL;
-	uint32_t offset = 0;
-
-	if (!code->lines)
+	if (!lines)
 		return -EINVAL;
-	for (size_t i = 0; i < code->nr_lines; i++) {
-		const struct jitdump_line *row = &code->lines[i];
-
-		if (!row->file || row->offset < offset || row->offset > code->size)
+	for (size_t i = 0; i < count; i++) {
+		if (!lines[i].file || lines[i].offset > code_size ||
+		    (i && lines[i].offset < lines[i - 1].offset))
 			return -EINVAL;
-		if (row->file != file)
-			row_size = sizeof(struct wire_row) + strlen(row->file) + 1;
-		file = row->file;
-		offset = row->offset;
-		size += row_size;
-		if (size > WIRE_MAX_SIZE)
+		if (!i || lines[i].file != lines[i - 1].file)
+			row_size = sizeof(struct wire_row) + strlen(lines[i].file) + 1;
+		total += row_size;
+		if (total > WIRE_MAX_SIZE)
 			return -E2BIG;
 	}
-	*record_size = size + (count_rows(code) - code->nr_lines) * row_size;
+	*size = total;
+	return 0;
+}
+
+/* Every row has its file in full: stock perf does not know the short form for "the same". */
+char *jitdump_lines__write(char *out, const struct jitdump_line *lines, size_t count,
+			   uint64_t address)
+{
+	size_t file_size = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct wire_row row = {
+			.address = address + lines[i].offset,
+			.line = lines[i].line,
+			.column = lines[i].column,
+		};
+
+		if (!i || lines[i].file != lines[i - 1].file)
+			file_size = strlen(lines[i].file) + 1;
+		out = wire_put(out, &row, sizeof(row));
+		out = wire_put(out, lines[i].file, file_size);
+	}
+	return out;
+}
+
+/* Stock perf ends a table at its last row, so one more row has to mark the end of the code. */
+static bool needs_closing_row(const struct jitdump_code *code)
+{
+	return code->lines[code->nr_lines - 1].offset < code->size;
+}
+
+static int measure_table(const struct jitdump_code *code, size_t *size)
+{
+	int err = jitdump_lines__measure(code->lines, code->nr_lines, code->size, size);
+
+	if (err)
+		return err;
+	*size += sizeof(struct wire_lines);
+	if (needs_closing_row(code))
+		*size += sizeof(struct wire_row) + strlen(code->lines[code->nr_lines - 1].file) + 1;
 	return 0;
 }
 
@@ -48,7 +77,7 @@ int jitdump_records__prepare(struct jitdump_records *records, const struct jitdu
 	if (code->size > WIRE_MAX_SIZE)
 		return -E2BIG;
 	if (code->nr_lines)
-		err = measure_lines(code, &records->lines_size);
+		err = measure_table(code, &records->lines_size);
 	if (!err && code->nr_ranges)
 		err = jitdump_inlines__encode(&records->inlines, code);
 	if (!err && code->eh_frame_size)
@@ -56,8 +85,11 @@ int jitdump_records__prepare(struct jitdump_records *records, const struct jitdu
 	if (err)
 		return err;
 	records->name_size = strlen(code->name) + 1;
+	if (code->tier && code->tier[0])
+		records->tier_size = sizeof(struct wire_tier) + strlen(code->tier) + 1;
 	load_size = sizeof(struct wire_load) + code->size + records->name_size;
-	size = load_size + records->inlines.size + records->lines_size + records->unwind.size;
+	size = load_size + records->tier_size + records->inlines.size + records->lines_size +
+	       records->unwind.size;
 	records->load_size = load_size;
 	records->size = size;
 	return size > WIRE_MAX_SIZE ? -E2BIG : 0;
@@ -88,30 +120,26 @@ static void put_blob(struct writer *writer, uint32_t id, const struct jitdump_bl
 		put_record(writer, id, blob->size, blob->data, blob->size);
 }
 
-/* Every row has its file in full: stock perf does not know the short form for "the same". */
+static void put_tier(struct writer *writer, const struct jitdump_code *code, size_t size)
+{
+	const struct wire_tier record = { .address = code->address };
+
+	put_record(writer, JIT_WIRE_TIER, size, &record, sizeof(record));
+	writer->out = wire_put(writer->out, code->tier, size - sizeof(record));
+}
+
 static void put_lines(struct writer *writer, const struct jitdump_code *code, size_t size)
 {
-	const struct wire_lines record = { .address = code->address, .nr_rows = count_rows(code) };
-	size_t file_size = 0;
-	char *out;
+	struct wire_lines record = { .address = code->address, .nr_rows = code->nr_lines };
+	struct jitdump_line closing = code->lines[code->nr_lines - 1];
 
-	put_record(writer, WIRE_LINES, size, &record, sizeof(record));
-	out = writer->out;
-	for (size_t i = 0; i < record.nr_rows; i++) {
-		bool closing = i == code->nr_lines;
-		const struct jitdump_line *line = &code->lines[i - closing];
-		const struct wire_row row = {
-			.address = code->address + (closing ? code->size : line->offset),
-			.line = line->line,
-			.column = line->column,
-		};
-
-		if (!i || line->file != code->lines[i - 1].file)
-			file_size = strlen(line->file) + 1;
-		out = wire_put(out, &row, sizeof(row));
-		out = wire_put(out, line->file, file_size);
-	}
-	writer->out = out;
+	if (needs_closing_row(code))
+		record.nr_rows++;
+	closing.offset = code->size;
+	put_record(writer, JIT_WIRE_LINES, size, &record, sizeof(record));
+	writer->out = jitdump_lines__write(writer->out, code->lines, code->nr_lines, code->address);
+	if (needs_closing_row(code))
+		writer->out = jitdump_lines__write(writer->out, &closing, 1, code->address);
 }
 
 uint32_t jitdump_records__write(const struct jitdump_records *records, struct wire_load *load,
@@ -120,15 +148,17 @@ uint32_t jitdump_records__write(const struct jitdump_records *records, struct wi
 	struct writer writer = { .out = out, .time = load->prefix.time };
 	const struct jitdump_code *code = records->code;
 
-	put_blob(&writer, WIRE_INLINES, &records->inlines);
+	if (records->tier_size)
+		put_tier(&writer, code, records->tier_size);
+	put_blob(&writer, JIT_WIRE_INLINES, &records->inlines);
 	if (records->lines_size)
 		put_lines(&writer, code, records->lines_size);
-	put_blob(&writer, WIRE_UNWIND, &records->unwind);
+	put_blob(&writer, JIT_WIRE_UNWINDING, &records->unwind);
 
 	load->vma = code->address;
 	load->address = code->address;
 	load->size = code->size;
-	put_record(&writer, WIRE_LOAD, records->load_size, load, sizeof(*load));
+	put_record(&writer, JIT_WIRE_LOAD, records->load_size, load, sizeof(*load));
 	out = wire_put(writer.out, code->name, records->name_size);
 	if (code->bytes)
 		memcpy(out, code->bytes, code->size);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0 */
-/* Encodes a piece of code as its records: inlined calls, lines, unwinding data, then the load. */
+/* Encodes a piece of code as its records: tier, inlined calls, lines, unwinding data, the load. */
 #ifndef LIBJITDUMP_RECORDS_H
 #define LIBJITDUMP_RECORDS_H
 
@@ -15,7 +15,7 @@ struct jitdump_blob {
 struct jitdump_records {
 	const struct jitdump_code *code;
 	struct jitdump_blob inlines, unwind;
-	size_t lines_size, name_size, load_size;
+	size_t tier_size, lines_size, name_size, load_size;
 	size_t size;		/* of them all */
 };
 
@@ -28,6 +28,14 @@ uint32_t jitdump_records__write(const struct jitdump_records *records, struct wi
 
 void jitdump_records__release(struct jitdump_records *records);
 
+/* Checks rows for code of @code_size bytes, and gives their @size. Returns 0, -EINVAL or -E2BIG. */
+int jitdump_lines__measure(const struct jitdump_line *lines, size_t count, uint64_t code_size,
+			   size_t *size);
+/* Writes rows for the code at @address. Returns where they end. */
+char *jitdump_lines__write(char *out, const struct jitdump_line *lines, size_t count,
+			   uint64_t address);
+
+/* Checks and encodes the code's inlined calls. Returns 0 or a negative errno. */
 int jitdump_inlines__encode(struct jitdump_blob *record, const struct jitdump_code *code);
 
 /* Leaves @record empty if no FDE describes the code. */

@@ -6,19 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define WIRE_MAGIC		0x4a695444
-#define WIRE_EXACT_LINES	0x4a44554c
-#define WIRE_COUNTER_CLOCK	1
-
-enum {
-	WIRE_LOAD = 0,
-	WIRE_MOVE = 1,
-	WIRE_LINES = 2,
-	WIRE_CLOSE = 3,
-	WIRE_UNWIND = 4,
-	WIRE_INLINES = 0x31504d54,
-	WIRE_UNLOAD = 0x4a440001,
-};
+#include "format.h"
 
 /* Readers keep sizes in an int, and unwinding data must reach its code with 32-bit offsets. */
 #define WIRE_MAX_SIZE		(1U << 30)
@@ -48,7 +36,7 @@ enum {
 #endif
 
 struct wire_header {
-	uint32_t magic, version, size, machine, dialect, pid;
+	uint32_t magic, version, size, machine, signature, pid;
 	uint64_t time, flags;
 };
 
@@ -81,6 +69,20 @@ struct wire_lines {
 	uint64_t address, nr_rows;
 };
 
+/* Rows follow, as in a line table. See late.h. */
+struct wire_late_lines {
+	struct wire_prefix prefix;
+	uint64_t address, nr_rows;
+	uint64_t previous;	/* the offset of the code's record before this one */
+	uint64_t allowance;	/* the bytes of such records that may follow before a new copy */
+};
+
+/* The tier's name follows. */
+struct wire_tier {
+	struct wire_prefix prefix;
+	uint64_t address;
+};
+
 /* The file name follows. */
 struct wire_row {
 	uint64_t address;
@@ -103,6 +105,12 @@ struct wire_unwind {
 	struct wire_prefix prefix;
 	uint64_t size, hdr_size, mapped_size;
 };
+
+_Static_assert(sizeof(struct wire_header) == JIT_WIRE_HEADER_SIZE &&
+	       sizeof(struct wire_prefix) == JIT_WIRE_PREFIX_SIZE &&
+	       sizeof(struct wire_row) == JIT_WIRE_ROW_SIZE &&
+	       sizeof(struct wire_position) == JIT_WIRE_POSITION_SIZE,
+	       "the structs must have the sizes that readers assume");
 
 /* Records are not aligned, so they are built by copying. Returns the end of the copy. */
 static inline char *wire_put(char *out, const void *data, size_t size)

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lays out an image and writes it. libelf writes all but the code, since it would fill the holes. */
-#include "jit/outputs/genelf.h"
+#include "jit/image/genelf.h"
 
 #include <gelf.h>
 #include <unistd.h>
-
-#include "jit/model/plan.h"
 
 #define CODE_SECTION 1
 #define FIRST_BLOCK_END 4096
@@ -19,7 +17,8 @@ struct layout {
 	bool failed;
 };
 
-static void add_symbol(struct jit_elf *elf, uint32_t name, uint64_t vaddr, uint64_t size)
+static void add_symbol(struct jit_elf *elf, uint32_t name, uint64_t vaddr, uint64_t size,
+		       uint8_t info, uint16_t section)
 {
 	struct jit_buf *out = &elf->symtab;
 	bool wide = elf->target.address_size == sizeof(uint64_t);
@@ -29,9 +28,9 @@ static void add_symbol(struct jit_elf *elf, uint32_t name, uint64_t vaddr, uint6
 		jit_buf__u32(out, vaddr);
 		jit_buf__u32(out, size);
 	}
-	jit_buf__u8(out, size ? GELF_ST_INFO(STB_GLOBAL, STT_FUNC) : 0);
+	jit_buf__u8(out, info);
 	jit_buf__u8(out, STV_DEFAULT);
-	jit_buf__u16(out, size ? CODE_SECTION : SHN_UNDEF);
+	jit_buf__u16(out, section);
 	if (wide) {
 		jit_buf__u64(out, vaddr);
 		jit_buf__u64(out, size);
@@ -44,7 +43,20 @@ void jit_elf__init(struct jit_elf *elf, int fd, struct jit_target target)
 	jit_dwarf__init(&elf->dwarf, target);
 	jit_eh_frame__init(&elf->unwind, target.machine, target.swap, target.address_size);
 	jit_buf__u8(&elf->strtab, 0);
-	add_symbol(elf, 0, 0, 0);
+	add_symbol(elf, 0, 0, 0, 0, SHN_UNDEF);
+}
+
+uint32_t jit_elf__add_name(struct jit_elf *elf, struct jit_str name)
+{
+	uint32_t offset = elf->strtab.size;
+
+	jit_buf__string(&elf->strtab, name);
+	return offset;
+}
+
+void jit_elf__add_label(struct jit_elf *elf, uint32_t name, uint64_t vaddr)
+{
+	add_symbol(elf, name, vaddr, 0, GELF_ST_INFO(STB_GLOBAL, STT_NOTYPE), SHN_ABS);
 }
 
 /* Writes @bytes and empties them. */
@@ -60,46 +72,44 @@ static int write_at(int fd, uint64_t offset, struct jit_buf *bytes)
 	return 0;
 }
 
-static int add_code(struct jit_elf *elf, const struct jit_function *function)
+static int add_code(struct jit_elf *elf, const struct jit_elf_function *function)
 {
 	static uint8_t zeros[JIT_IMAGE_HOLE];
 	uint64_t gap = function->vaddr - elf->written_end;
+	int err;
 
 	jit_digest__add(&elf->build_id, function->bytes, function->size);
 	elf->written_end = function->vaddr + function->size;
-	if (gap < JIT_IMAGE_HOLE ? jit_gather__add(&elf->code, zeros, gap) :
-	    jit_gather__flush(&elf->code) || lseek(elf->code.fd, function->vaddr, SEEK_SET) < 0)
-		return -errno;
-	return jit_gather__add(&elf->code, function->bytes, function->size) ? -errno : 0;
+	if (gap < JIT_IMAGE_HOLE) {
+		err = jit_gather__add(&elf->code, zeros, gap);
+	} else {
+		err = jit_gather__flush(&elf->code);
+		if (!err && lseek(elf->code.fd, function->vaddr, SEEK_SET) < 0)
+			err = -errno;
+	}
+	return err ? err : jit_gather__add(&elf->code, function->bytes, function->size);
 }
 
-int jit_elf__add(struct jit_elf *elf, const struct jit_function *function)
+int jit_elf__add(struct jit_elf *elf, const struct jit_elf_function *function)
 {
 	int err = function->bytes ? add_code(elf, function) : 0;
 
-	elf->code_start = elf->code_start ?: function->vaddr;
+	if (!elf->code_start)
+		elf->code_start = function->vaddr;
 	elf->code_end = function->vaddr + function->size;
 
-	add_symbol(elf, elf->strtab.size, function->vaddr, function->size);
-	jit_buf__string(&elf->strtab, function->name);
+	add_symbol(elf, jit_elf__add_name(elf, function->name), function->vaddr, function->size,
+		   GELF_ST_INFO(STB_GLOBAL, STT_FUNC), CODE_SECTION);
 	jit_dwarf__add(&elf->dwarf, function);
 	return err;
 }
 
-void jit_elf__add_frames(struct jit_elf *elf, const struct jit_function *function, uint64_t addr)
+void jit_elf__add_frames(struct jit_elf *elf, const struct jit_elf_function *function,
+			 const struct jit_code *code)
 {
-	const struct jit_tables *tables = function->tables;
-	struct jit_blob blob = { function->name, function->bytes, function->size, tables->last_placed };
+	struct jit_cfi_code described = jit_cfi_code(code, function->tables, function->vaddr);
 
-	jit_eh_frame__add(&elf->unwind, &(struct jit_cfi_code){
-		.bytes = function->bytes,
-		.size = function->size,
-		.addr = addr,
-		.vaddr = function->vaddr,
-		.unwind = tables->unwinding,
-		.unwind_is_own = tables->unwinding_is_own,
-		.hotspot = tables->is_hotspot ? &blob : NULL,
-	});
+	jit_eh_frame__add(&elf->unwind, &described);
 }
 
 /* Out of memory, libelf 0.188 returns a section without a header, and only its error tells. */
@@ -121,7 +131,7 @@ static size_t add_section(struct layout *layout, const char *name, GElf_Shdr hea
 
 	header.sh_name = layout->names.size;
 	jit_buf__string(&layout->names, jit_str(name));
-	header.sh_addralign = header.sh_addralign ?: 1;
+	header.sh_addralign = jit_max(header.sh_addralign, 1);
 	if (data) {
 		header.sh_offset = jit_round_up(layout->end, header.sh_addralign);
 		header.sh_size = content->size;
@@ -148,7 +158,10 @@ static void add_debug_sections(struct layout *layout, const struct jit_dwarf *dw
 	add_section(layout, ".debug_str", strings, &dwarf->str);
 }
 
-/* No segment holds them: it would make libdw take all up to their vaddr for this image. */
+/*
+ * libdw takes every address up to the end of an image's last segment for that image's. The tables
+ * may lie far above the code, past other files, so no segment holds them.
+ */
 static void add_unwind_sections(struct layout *layout, struct jit_elf *elf)
 {
 	GElf_Shdr header = {
@@ -161,12 +174,12 @@ static void add_unwind_sections(struct layout *layout, struct jit_elf *elf)
 	add_section(layout, ".eh_frame", header, &elf->unwind.frame);
 }
 
-/* Before code that lies in a host file is a hole, which libelf leaves alone only in a section. */
-static void add_host_section(struct layout *layout, const struct jit_elf *elf)
+/* Before code that begins far in is a hole. libelf would fill it, unless it is in a section. */
+static void add_hole_section(struct layout *layout, const struct jit_elf *elf)
 {
 	uint64_t start = gelf_fsize(layout->file, ELF_T_EHDR, 1, EV_CURRENT), end = layout->end;
 
-	add_section(layout, ".host", (GElf_Shdr){
+	add_section(layout, ".hole", (GElf_Shdr){
 		.sh_type = SHT_PROGBITS, .sh_offset = start, .sh_size = elf->code_start - start,
 	}, NULL);
 	layout->end = end;
@@ -192,13 +205,19 @@ static size_t add_sections(struct layout *layout, struct jit_elf *elf, const str
 		.sh_size = elf->code_end - elf->code_start,
 	}, NULL);
 	if (elf->code_start > FIRST_BLOCK_END)
-		add_host_section(layout, elf);
+		add_hole_section(layout, elf);
 	if (elf->unwind_vaddr)
 		add_unwind_sections(layout, elf);
 	add_section(layout, ".note.gnu.build-id",
 		    (GElf_Shdr){ .sh_type = SHT_NOTE, .sh_addralign = sizeof(uint32_t) }, note);
 	symbols.sh_link = add_section(layout, ".strtab", strings, &elf->strtab);
 	add_section(layout, ".symtab", symbols, &elf->symtab);
+	if (elf->annex.size)
+		add_section(layout, JIT_ANNEX_SECTION, (GElf_Shdr){ .sh_type = SHT_PROGBITS },
+			    &elf->annex);
+	if (elf->resolved.size)
+		add_section(layout, JIT_RESOLVED_SECTION, (GElf_Shdr){ .sh_type = SHT_PROGBITS },
+			    &elf->resolved);
 	if (elf->dwarf.unit)
 		add_debug_sections(layout, &elf->dwarf);
 	return add_section(layout, ".shstrtab", strings, &layout->names);
@@ -228,10 +247,12 @@ static int add_segment(const struct jit_elf *elf, uint64_t offset)
 	err = write_at(elf->code.fd, offset, &out);
 
 	jit_buf__address(&out, offset, word);
-	err = err ?: write_at(elf->code.fd, HEADER_FIELD(wide, e_phoff), &out);
+	if (!err)
+		err = write_at(elf->code.fd, HEADER_FIELD(wide, e_phoff), &out);
 	jit_buf__u16(&out, size);
 	jit_buf__u16(&out, 1);
-	err = err ?: write_at(elf->code.fd, HEADER_FIELD(wide, e_phentsize), &out);
+	if (!err)
+		err = write_at(elf->code.fd, HEADER_FIELD(wide, e_phentsize), &out);
 	jit_buf__free(&out);
 	return err;
 }
@@ -253,7 +274,7 @@ static bool add_headers(struct layout *layout, struct jit_elf *elf, const struct
 	return !layout->failed && gelf_update_ehdr(layout->file, &header);
 }
 
-/* It covers names and tables too, so that twins with the same code are told apart. */
+/* The build-id covers names and tables too, since two functions may have the same code. */
 static void make_note(struct jit_buf *note, struct jit_elf *elf)
 {
 	const struct jit_buf *parts[] = {
@@ -265,6 +286,10 @@ static void make_note(struct jit_buf *note, struct jit_elf *elf)
 	jit_buf__u64(note, elf->unwind_vaddr);
 	for (size_t i = 0; i < JIT_COUNT(parts); i++)
 		jit_digest__add(&elf->build_id, parts[i]->data, parts[i]->size);
+	if (elf->annex.size)
+		jit_digest__add(&elf->build_id, elf->annex.data, elf->annex.size);
+	if (elf->resolved.size)
+		jit_digest__add(&elf->build_id, elf->resolved.data, elf->resolved.size);
 
 	note->size = 0;
 	jit_buf__u32(note, sizeof(ELF_NOTE_GNU));
@@ -279,8 +304,10 @@ int jit_elf__finish(struct jit_elf *elf)
 	struct jit_buf note = { .swap = elf->target.swap };
 	struct layout layout = { 0 };
 	int64_t size = -1;
-	int err = jit_gather__flush(&elf->code) ? -errno : jit_dwarf__finish(&elf->dwarf);
+	int err = jit_gather__flush(&elf->code);
 
+	if (!err)
+		err = jit_dwarf__finish(&elf->dwarf);
 	if (err)
 		return err;
 	make_note(&note, elf);
@@ -290,7 +317,10 @@ int jit_elf__finish(struct jit_elf *elf)
 	if (layout.file && elf_flagelf(layout.file, ELF_C_SET, ELF_F_LAYOUT) &&
 	    add_headers(&layout, elf, &note))
 		size = elf_update(layout.file, ELF_C_WRITE);
-	err = size < 0 ? -(errno ?: ENOMEM) : add_segment(elf, size);
+	if (size >= 0)
+		err = add_segment(elf, size);
+	else
+		err = errno ? -errno : -ENOMEM;
 	elf_end(layout.file);
 	jit_buf__free(&layout.names);
 	jit_buf__free(&note);
@@ -301,6 +331,8 @@ void jit_elf__free(struct jit_elf *elf)
 {
 	jit_buf__free(&elf->symtab);
 	jit_buf__free(&elf->strtab);
+	jit_buf__free(&elf->annex);
+	jit_buf__free(&elf->resolved);
 	jit_dwarf__free(&elf->dwarf);
 	jit_eh_frame__free(&elf->unwind);
 }

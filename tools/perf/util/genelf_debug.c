@@ -2,7 +2,7 @@
 /* An image's DWARF entries: units, functions and the calls that were inlined into them. */
 #include <dwarf.h>
 
-#include "jit/outputs/debug_info.h"
+#include "jit/image/debug_info.h"
 
 enum { ABBREV_UNIT = 1, ABBREV_FUNCTION, ABBREV_ORIGIN, ABBREV_CALL };
 
@@ -47,7 +47,7 @@ struct open_call {
 
 struct calls {
 	struct jit_dwarf *dwarf;
-	const struct jit_function *function;
+	const struct jit_elf_function *function;
 	struct open_call open[JIT_MAX_INLINE_DEPTH];
 	uint32_t depth;
 };
@@ -63,7 +63,7 @@ static uint32_t string_offset(struct jit_dwarf *dwarf, struct jit_dwarf_text *te
 {
 	if (text->offset == JIT_NONE) {
 		text->offset = dwarf->str.size;
-		jit_dwarf__string(&dwarf->str, text->text);
+		jit_dwarf__string(&dwarf->str, jit_dwarf__spelling(dwarf, text));
 	}
 	return text->offset;
 }
@@ -153,7 +153,7 @@ static uint32_t enter(struct calls *calls, uint32_t at)
 }
 
 /* A call gets an entry for each stretch of its code, so no lists of ranges are needed. */
-static void write_calls(struct jit_dwarf *dwarf, const struct jit_function *function)
+static void write_calls(struct jit_dwarf *dwarf, const struct jit_elf_function *function)
 {
 	const struct jit_position *positions = function->tables->positions.at;
 	struct calls calls;
@@ -172,7 +172,7 @@ static void write_calls(struct jit_dwarf *dwarf, const struct jit_function *func
 	close_calls(&calls, 0, function->size);
 }
 
-static void write_arange(struct jit_dwarf *dwarf, const struct jit_function *function, size_t unit_at)
+static void write_arange(struct jit_dwarf *dwarf, const struct jit_elf_function *function, size_t unit_at)
 {
 	struct jit_buf *out = &dwarf->aranges;
 	size_t start = jit_dwarf__begin(out), pair_size = 2 * (size_t)dwarf->address_size;
@@ -188,13 +188,13 @@ static void write_arange(struct jit_dwarf *dwarf, const struct jit_function *fun
 	jit_dwarf__end(out, start);
 }
 
-static void write_range(struct jit_dwarf *dwarf, const struct jit_function *function)
+static void write_range(struct jit_dwarf *dwarf, const struct jit_elf_function *function)
 {
 	jit_buf__address(&dwarf->info, function->vaddr, dwarf->address_size);
 	jit_buf__uleb(&dwarf->info, function->size);
 }
 
-void jit_dwarf__add(struct jit_dwarf *dwarf, const struct jit_function *function)
+void jit_dwarf__add(struct jit_dwarf *dwarf, const struct jit_elf_function *function)
 {
 	const struct jit_tables *tables = function->tables;
 	struct jit_buf *out = &dwarf->info;
@@ -249,5 +249,5 @@ void jit_dwarf__free(struct jit_dwarf *dwarf)
 		jit_buf__free(bufs[i]);
 	jit_array__free(&dwarf->places);
 	jit_array__free(&dwarf->texts);
-	jit_table__free(&dwarf->text_by_hash);
+	jit_intern__free(&dwarf->names);
 }

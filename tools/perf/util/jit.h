@@ -4,6 +4,7 @@
 #define JIT_JIT_H
 
 #include "jit/base/diag.h"
+#include "jit/recording/cpu-time.h"
 
 struct jit_inject_opts {
 	const char *input, *output;	/* "-" is standard input or output */
@@ -13,6 +14,11 @@ struct jit_inject_opts {
 	size_t nr_search_dirs;
 	bool all;			/* --jit-all */
 	bool per_function;		/* --jit-per-function */
+	bool stacks;			/* --jit-stacks */
+	bool no_source_maps;		/* --jit-no-source-maps */
+	struct jit_cpu_time cpu_time;	/* to be kept in the output, if @kernel is not 0 */
+	uint64_t ended;			/* when the recording did, on its own clock; or 0 */
+	bool keep_files;		/* cache the programs that have no build-id */
 	bool force;			/* use files whoever owns them */
 };
 

@@ -85,12 +85,12 @@ static void log_by_hand(FILE *file, bool buffered, const struct jitdump_code *co
 
 		out = stpcpy(wire_put(out, &row, sizeof(row)), line->file) + 1;
 	}
-	table.prefix = (struct wire_prefix){ WIRE_LINES, out - record, now };
+	table.prefix = (struct wire_prefix){ JIT_WIRE_LINES, out - record, now };
 	wire_put(record, &table, sizeof(table));
 	emit(file, buffered, record, out - record);
 
 	out = wire_put(stpcpy(record + sizeof(load), code->name) + 1, code->bytes, code->size);
-	load.prefix = (struct wire_prefix){ WIRE_LOAD, out - record, now };
+	load.prefix = (struct wire_prefix){ JIT_WIRE_LOAD, out - record, now };
 	wire_put(record, &load, sizeof(load));
 	emit(file, buffered, record, out - record);
 	pthread_mutex_unlock(&lock);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fuzzes the dump reader, and what decodes its tables and writes them to an image. */
-#include "../../util/jit/inputs/dump.h"
+#include "../../util/jit/logs/dump.h"
 
 #include "target.h"
 

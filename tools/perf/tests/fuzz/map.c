@@ -2,7 +2,7 @@
 /* Fuzzes the map reader. Rows that are written out again must read the same. */
 #include <inttypes.h>
 
-#include "../../util/jit/inputs/perf_map.h"
+#include "../../util/jit/logs/perf_map.h"
 #include "target.h"
 
 static void read_map(struct jit_map *map, const uint8_t *data, size_t size, struct jit_diag *diag)
@@ -12,6 +12,13 @@ static void read_map(struct jit_map *map, const uint8_t *data, size_t size, stru
 		.source.target = jit_target__by_name(jit_str(""), false),
 	};
 	REQUIRE(!jit_map__read(map, diag));
+}
+
+static void free_map(struct jit_map *map)
+{
+	jit_array__free(&map->rows);
+	jit_array__free(&map->codes);
+	jit_texts__free(&map->source.texts);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -33,8 +40,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		REQUIRE(jit_code__is_twin(&map.codes.at[i], &again.codes.at[i]));
 	fuzz_image(map.codes.at, map.codes.count, &diag);
 
-	jit_array__free(&again.codes);
-	jit_array__free(&map.codes);
+	free_map(&again);
+	free_map(&map);
 	jit_buf__free(&text);
 	return 0;
 }

@@ -93,6 +93,54 @@ static void unwinding(struct jit_synth_dump *dump)
 	jit_synth_dump__end(dump, offset);
 }
 
+/* A method whose id is @id, and whose one line starts at its first bytecode. */
+static void method(struct jit_synth_dump *dump, uint64_t id, const char *name)
+{
+	size_t offset = jit_synth_dump__begin(dump, JIT_WIRE_METHODS);
+	struct jit_buf *out = &dump->bytes;
+
+	jit_buf__u64(out, dump->synth->now - 1);
+	jit_buf__u32(out, 1);
+	jit_buf__string(out, jit_str("A.java"));
+	jit_buf__u64(out, id);
+	jit_buf__u64(out, id - SIZE);
+	jit_buf__u32(out, 4);
+	jit_buf__u32(out, 1);
+	jit_buf__u16(out, 0);
+	jit_buf__u16(out, 7);
+	jit_buf__string(out, jit_str(name));
+	jit_synth_dump__end(dump, offset);
+}
+
+/* What the Java agent logs besides code, and a tier for the load at @addr that comes next. */
+static void annex(struct jit_synth_dump *dump, uint64_t addr)
+{
+	static const int32_t layout[] = { -24, -64, 3, 13 };
+	size_t offset = jit_synth_dump__begin(dump, JIT_WIRE_INTERPRETER);
+	struct jit_buf *out = &dump->bytes;
+
+	for (size_t i = 0; i < JIT_COUNT(layout); i++)
+		jit_buf__u32(out, layout[i]);
+	jit_synth_dump__end(dump, offset);
+	method(dump, addr, "A.first()");
+	jit_synth_dump__end(dump, jit_synth_dump__begin(dump, JIT_WIRE_METHODS_END));
+	method(dump, addr, "A.second()");
+	method(dump, addr, "A.third()");
+
+	offset = jit_synth_dump__begin(dump, JIT_WIRE_THREAD);
+	jit_buf__u32(out, PID);
+	jit_buf__u32(out, PID);
+	jit_buf__u64(out, 0x7000);
+	jit_buf__u64(out, 0x1000);
+	jit_buf__string(out, jit_str("a thread with a long name"));
+	jit_synth_dump__end(dump, offset);
+
+	offset = jit_synth_dump__begin(dump, JIT_WIRE_TIER);
+	jit_buf__u64(out, addr);
+	jit_buf__string(out, jit_str("C1"));
+	jit_synth_dump__end(dump, offset);
+}
+
 static void play(struct jit_synth *synth, struct jit_synth_dump *dump, unsigned int traits)
 {
 	lines(dump, place(0), traits);
@@ -104,6 +152,7 @@ static void play(struct jit_synth *synth, struct jit_synth_dump *dump, unsigned 
 	lines(dump, place(2), traits);
 	for (unsigned int i = 0; i < 3; i++)
 		jit_synth__sample(synth, PID, place(i) + 4, NULL);
+	jit_synth__stack(synth, PID, (uint64_t[]){ place(1) + 8, place(2) + 11, place(0) + 11 }, 3);
 	jit_synth__round(synth);
 
 	jit_synth__fork(synth, CHILD, PID);
@@ -116,6 +165,7 @@ static void play(struct jit_synth *synth, struct jit_synth_dump *dump, unsigned 
 	load(dump, place(0) + 8, "successor", traits);
 	if (!(traits & JIT_SCENE_V8)) {
 		load(dump, place(4), "call_stub", traits);
+		annex(dump, place(5));
 		load(dump, place(5), "Interpreter", traits);
 	}
 	for (unsigned int i = 0; i < 6; i++) {
@@ -172,6 +222,7 @@ struct jit_scene jit_scene__write(unsigned int traits)
 	synth.swap = traits & JIT_SCENE_SWAPPED;
 	synth.monotonic = !(traits & JIT_SCENE_OTHER_CLOCK);
 	synth.sample_type |= JIT_SAMPLE_CALLCHAIN;
+	synth.unwindable = traits & JIT_SCENE_STACKS;
 	if (traits & JIT_SCENE_STACKS)
 		synth.sample_type |= JIT_SAMPLE_ID | JIT_SAMPLE_BRANCH_STACK | JIT_SAMPLE_REGS_USER |
 				     JIT_SAMPLE_STACK_USER;

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../util/jit/model/plan.h"
-#include "../../util/jit/outputs/genelf.h"
+#include "../../util/jit/inject/plan.h"
+#include "../../util/jit/image/genelf.h"
 
 #define MAX_FUNCTIONS 64
 /* A map's rows need no bytes for their size, and would outgrow an image. */
@@ -47,7 +47,7 @@ static void check_tables(const struct jit_tables *tables, uint64_t size)
 static void add_function(struct jit_elf *elf, const struct jit_code *code, struct jit_diag *diag)
 {
 	struct jit_tables tables = { 0 };
-	struct jit_function function = {
+	struct jit_elf_function function = {
 		jit_code__name(code), jit_max(elf->code_end, JIT_IMAGE_CODE_AT) + code->addr % 16,
 		code->size, jit_code__bytes(code), &tables,
 	};
@@ -55,7 +55,7 @@ static void add_function(struct jit_elf *elf, const struct jit_code *code, struc
 	REQUIRE(!jit_code__tables(code, &tables, diag));
 	check_tables(&tables, code->size);
 	REQUIRE(!jit_elf__add(elf, &function));
-	jit_elf__add_frames(elf, &function, code->addr);
+	jit_elf__add_frames(elf, &function, code);
 	jit_tables__free(&tables);
 }
 

@@ -5,7 +5,7 @@
 
 #include "../../util/jit/model/code.h"
 
-/* An input of the recording target: a byte of options, then a recording, a dump and a map. */
+/* An input of a target that reads a recording: options in a byte, it, a dump and a map. */
 #define FUZZ_SEPARATOR "\n=next=\n"
 enum { FUZZ_ALL = 1, FUZZ_TO_PIPE = 2 };
 

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "../../util/jit/arch.h"
+#include "../../util/jit/base/arch.h"
 #include "judge.h"
 
 static void expect_register(const struct jit_arch *arch, unsigned int reg, const char *name,
@@ -41,6 +41,12 @@ JIT_TEST(arch_choice, "the recording or the dump picks the architecture")
 	EXPECT(!jit_arch__by_name("x86_64", 3));
 	EXPECT(!jit_arch__by_name("i", JIT_REGS_ABI_64));
 	EXPECT(!jit_arch__by_name(NULL, JIT_REGS_ABI_64));
+	EXPECT(jit_arch__by_name("", 0) ==
+	       jit_arch__by_machine(jit_target__by_name(jit_str(""), false).machine));
+	EXPECT_EQ(jit_target__by_name(jit_str("armv7l"), false).address_size, 4);
+	EXPECT_EQ(jit_target__by_name(jit_str("mips64"), false).address_size, 8);
+	EXPECT_EQ(jit_target__by_name(jit_str("ppc64le"), false).machine, EM_PPC64);
+	EXPECT_EQ(jit_target__by_name(jit_str("ia64"), false).machine, EM_NONE);
 }
 
 JIT_TEST(x86_64_registers, "x86-64's registers have their known numbers")

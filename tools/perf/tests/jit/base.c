@@ -3,6 +3,7 @@
 
 #include "../../util/jit/base/buf.h"
 #include "../../util/jit/base/cursor.h"
+#include "../../util/jit/base/text.h"
 #include "harness.h"
 
 JIT_TEST(cursor_error_is_sticky, "a cursor that ran out stays out")
@@ -45,4 +46,19 @@ JIT_TEST(buf_round_trip, "a cursor reads what a buffer wrote, in both byte order
 		EXPECT(jit_cursor__ok(&in) && !jit_cursor__left(&in));
 		jit_buf__free(&out);
 	}
+}
+
+JIT_TEST(utf8_sizes, "only whole, shortest and assignable UTF-8 counts as a character")
+{
+	static const char *const bad[] = {
+		"\x80", "\xc3", "\xc3(", "\xc0\x80", "\xe0\x9f\xbf", "\xed\xa0\x80", "\xf0\x9f\x98",
+		"\xf4\x90\x80\x80", "\xf8\x88\x80\x80\x80", "\xff", "",
+	};
+
+	for (size_t i = 0; i < JIT_COUNT(bad); i++) {
+		EXPECT_EQ(jit_utf8_size(jit_str(bad[i])), 0);
+		EXPECT_EQ(jit_utf8_size(jit_str("\xc3\xa9\xc3\xa9")), 2);
+	}
+	EXPECT_EQ(jit_utf8_size(jit_str("\xe2\x82\xac\xff")), 3);
+	EXPECT_EQ(jit_utf8_size(jit_str("\xf4\x8f\xbf\xbfx")), 4);
 }

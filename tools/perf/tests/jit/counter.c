@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Time stamps from the CPU's counter: the conversion alone, then dumps that use it. */
-#include "../../util/jit/inputs/counter.h"
+#include "../../util/jit/recording/counter.h"
 #include "judge.h"
 
 #define PID		JIT_SYNTH_PID

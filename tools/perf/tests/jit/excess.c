@@ -3,9 +3,9 @@
 #include <sys/mman.h>
 #include <zstd.h>
 
-#include "../../util/jit/inputs/dump.h"
+#include "../../util/jit/logs/dump.h"
 #include "../../util/jit/model/process.h"
-#include "../../util/jit/recording/rounds.h"
+#include "../../util/jit/inject/rounds.h"
 #include "../../util/jit/recording/writer.h"
 #include "judge.h"
 

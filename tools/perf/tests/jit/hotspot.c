@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../../util/jit/hotspot/walk.h"
+#include "../../arch/x86/util/jit-hotspot.h"
 #include "harness.h"
 
 #define METHOD "a.B.c(int)"

@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../util/jit/model/plan.h"
-#include "../../util/jit/outputs/genelf.h"
+#include "../../util/jit/inject/plan.h"
+#include "../../util/jit/image/genelf.h"
 #include "judge.h"
 
 #define PID JIT_SYNTH_PID
@@ -98,7 +98,7 @@ static uint64_t offset_of_last(uint64_t count, bool all)
 			jit_synth__sample(&trial.synth, PID, CODE + i * size, name);
 	}
 	jit_trial__run(&trial);
-	offset = (trial.image_offset - JIT_IMAGE_CODE_AT) / size;
+	offset = (trial.image_offset - JIT_IMAGE_HEADERS_END) / size;
 	jit_trial__free(&trial);
 	return offset;
 }
@@ -228,11 +228,11 @@ JIT_TEST(one_function_image, "jit_write_elf writes one function with its code an
 	Dwarf *dwarf;
 
 	EXPECT(!jit_write_elf(fd, 0x1000, "one", "abc", 3, &row, 1, NULL, 0, 0));
-	EXPECT_EQ(pread(fd, code, 3, JIT_IMAGE_CODE_AT), 3);
+	EXPECT_EQ(pread(fd, code, 3, JIT_IMAGE_HEADERS_END), 3);
 	EXPECT_STR(code, "abc");
 	dwarf = dwarf_begin(fd, DWARF_C_READ);
-	if (EXPECT(dwarf_addrdie(dwarf, JIT_IMAGE_CODE_AT, &unit)))
-		line = dwarf_getsrc_die(&unit, JIT_IMAGE_CODE_AT + 2);
+	if (EXPECT(dwarf_addrdie(dwarf, JIT_IMAGE_HEADERS_END, &unit)))
+		line = dwarf_getsrc_die(&unit, JIT_IMAGE_HEADERS_END + 2);
 	EXPECT(!dwarf_lineno(line, &number) && !dwarf_linediscriminator(line, &discriminator));
 	EXPECT_EQ(number, 42);
 	EXPECT_EQ(discriminator, 3);
@@ -254,8 +254,8 @@ JIT_TEST(truncated_meanwhile, "code that is lost just before it is written becom
 	if (!EXPECT(fd >= 0 && !jit_file__open(&file, path)))
 		return;
 	jit_elf__init(&elf, fd, jit_target(EM_X86_64, false, true));
-	EXPECT_EQ(jit_elf__add(&elf, &(struct jit_function){
-		jit_str("f"), JIT_IMAGE_CODE_AT, file.size, file.data, &tables }), 0);
+	EXPECT_EQ(jit_elf__add(&elf, &(struct jit_elf_function){
+		jit_str("f"), JIT_IMAGE_HEADERS_END, file.size, file.data, &tables }), 0);
 	EXPECT(!truncate(path, sizeof(content) / 2));
 	EXPECT_EQ(jit_elf__finish(&elf), 0);
 	EXPECT(file.shrank && pread(fd, &last, 1, elf.code_end - 1) == 1 && !last);

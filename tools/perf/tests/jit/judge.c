@@ -25,6 +25,7 @@ struct replay {
 	struct jit_trial *trial;
 	JIT_ARRAY(struct event) queue;
 	JIT_ARRAY(struct map) maps;
+	JIT_ARRAY(void *) bodies;
 	uint32_t samples;
 };
 
@@ -148,6 +149,17 @@ static void flush(struct replay *replay, uint64_t up_to)
 	replay->queue.count = kept;
 }
 
+/* The reader reuses the memory of a record that it has unpacked. */
+static void keep_body(struct replay *replay, struct jit_cursor *body)
+{
+	size_t size = jit_cursor__left(body);
+	void *copy = malloc(size + 1);
+
+	if (!copy || jit_array__push(&replay->bodies, copy))
+		abort();
+	*body = jit_cursor(memcpy(copy, body->at, size), size, body->swap);
+}
+
 static void replay_all(struct replay *replay, struct jit_recording *recording, struct jit_diag *diag)
 {
 	uint64_t latest = 0, next_flush = 0, flushed = 0;
@@ -167,6 +179,7 @@ static void replay_all(struct replay *replay, struct jit_recording *recording, s
 				event.time = sample.time;
 			EXPECT(event.time >= flushed);
 			latest = jit_max(latest, event.time);
+			keep_body(replay, &event.record.body);
 			EXPECT(!jit_array__push(&replay->queue, event));
 		}
 	}
@@ -185,6 +198,9 @@ void jit_trial__judge(struct jit_trial *trial)
 		replay_all(&replay, &recording, &diag);
 	EXPECT_EQ(replay.samples, trial->synth.truths.count);
 	EXPECT_EQ(diag.warnings, 0);
+	jit_array__for_each(body, &replay.bodies)
+		free(*body);
+	jit_array__free(&replay.bodies);
 	jit_array__free(&replay.queue);
 	jit_array__free(&replay.maps);
 	jit_recording__close(&recording);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Line tables: which code they belong to, and what each runtime's mean. */
+#include "../../util/jit/logs/urls.h"
 #include "judge.h"
 
 #define PID JIT_SYNTH_PID
@@ -108,7 +109,7 @@ static struct jit_synth_dump *spawn_v8(struct jit_trial *trial)
 	return dump;
 }
 
-JIT_TEST(v8_tiers, "V8's prologues and baseline code get the function's first line")
+JIT_TEST(v8_tiers, "V8's prologues get the function's first line, and its baseline code none")
 {
 	struct jit_trial trial;
 	struct jit_synth_dump *dump = spawn_v8(&trial);
@@ -119,7 +120,7 @@ JIT_TEST(v8_tiers, "V8's prologues and baseline code get the function's first li
 	jit_synth_dump__load(dump, AT(1), SIZE, "JS:^slow /src/a.c:19:3");
 	expect_line(&trial, AT(0), "JS:*fast file:///src/a.c:7:3", "/src/a.c", 7);
 	expect_line(&trial, AT(0) + 0x10, "JS:*fast file:///src/a.c:7:3", "/src/a.c", 10);
-	expect_line(&trial, AT(1) + 0x80, "JS:^slow /src/a.c:19:3", "/src/a.c", 19);
+	expect_line(&trial, AT(1) + 0x80, "JS:^slow /src/a.c:19:3", "", 0);
 	jit_trial__run(&trial);
 	jit_trial__free(&trial);
 }
@@ -133,15 +134,88 @@ static struct jit_str spoiled(char room[64], const char *path)
 	return (struct jit_str){ room, size };
 }
 
+JIT_TEST(scripts_alike, "of node 20's scripts that differ only where it spoils them, a row gets its own or none")
+{
+	const char *name = "JS:*f /app/src/main.js:1:1";
+	struct jit_trial trial;
+	struct jit_synth_dump *dump = spawn_v8(&trial);
+	char room[64];
+	struct jit_str file = spoiled(room, "/app/src/main.js");
+	const struct jit_wire_row in_main[] = { { BIAS, 2, 5, file }, { BIAS + 1, 3, 1, file } };
+	const struct jit_wire_row in_util[] = { { BIAS, 42, 7, file }, { BIAS + 1, 3, 1, file } };
+	const struct jit_wire_row inlined[] = {
+		{ BIAS + 0x10, 2, 5, file }, { BIAS + 0x20, 42, 7, file }, { BIAS + 0x30, 3, 1, file },
+		{ BIAS + 0x40, 9, 9, file },
+	};
+
+	jit_synth_dump__lines(dump, AT(1), in_main, JIT_COUNT(in_main));
+	jit_synth_dump__load(dump, AT(1), SIZE, "JS:^f /app/src/main.js:1:1");
+	jit_synth_dump__lines(dump, AT(2), in_util, JIT_COUNT(in_util));
+	jit_synth_dump__load(dump, AT(2), SIZE, "JS:^g /app/src/util.js:41:1");
+	jit_synth_dump__lines(dump, AT(0), inlined, JIT_COUNT(inlined));
+	jit_synth_dump__load(dump, AT(0), SIZE, name);
+	expect_line(&trial, AT(0) + 0x10, name, "/app/src/main.js", 2);
+	expect_line(&trial, AT(0) + 0x20, name, "/app/src/util.js", 42);
+	expect_line(&trial, AT(0) + 0x30, name, "<unknown>", 0);
+	expect_line(&trial, AT(0) + 0x40, name, "<unknown>", 0);
+	jit_trial__run(&trial);
+	jit_trial__free(&trial);
+}
+
+JIT_TEST(oversized_lines, "a line record whose size V8 misstates costs nothing")
+{
+	for (int excess = -8; excess <= 16; excess++) {
+		struct jit_trial trial;
+		struct jit_synth_dump *dump = spawn_v8(&trial);
+		size_t at = dump->bytes.size;
+
+		two_rows(dump, AT(0), BIAS, 10);
+		jit_buf__zeros(&dump->bytes, (excess + 8) % 8);
+		jit_buf__set_u32(&dump->bytes, at + sizeof(uint32_t), dump->bytes.size - at + excess);
+		jit_synth_dump__load(dump, AT(0), SIZE, "JS:*f /src/a.c:7:3");
+		expect_line(&trial, AT(0) + 0x20, "JS:*f /src/a.c:7:3", "/src/a.c", 11);
+		jit_trial__run(&trial);
+		EXPECT(!strstr(trial.messages, "warning"));
+		jit_trial__free(&trial);
+	}
+}
+
+JIT_TEST(urls, "file: URLs become paths, and data: URLs lose their source")
+{
+	static const char *const cases[][2] = {
+		{ "file:///my%20app/caf%C3%a9.mjs", "/my app/caf\xc3\xa9.mjs" },
+		{ "file://localhost/a%23b.mjs?v=2#top", "/a#b.mjs" },
+		{ "file:///100%/a%2", "/100%/a%2" },
+		{ "file://host/a.mjs", "file://host/a.mjs" },
+		{ "/plain%20path.js", "/plain%20path.js" },
+	};
+	struct jit_str one = jit_str("JS:*f data:text/javascript,f('secret'):1:9");
+	struct jit_str other = jit_str("JS:*f data:text/javascript,f('hidden'):1:9");
+	struct jit_str pattern = jit_str("RegExp:^url data:image/png,(.*)"), kept = pattern;
+	struct jit_texts texts = { 0 };
+
+	for (size_t i = 0; i < JIT_COUNT(cases); i++) {
+		struct jit_str text = jit_str(cases[i][0]);
+
+		EXPECT(!jit_url__to_path(&text, &texts));
+		EXPECT_STR(text.data, cases[i][1]);
+	}
+	EXPECT(!jit_url__drop_source(&one, &texts) && !jit_url__drop_source(&other, &texts));
+	EXPECT(jit_str__starts(one, "JS:*f data:text/javascript,#") && jit_str__ends(one, ":1:9"));
+	EXPECT(!strstr(one.data, "secret") && !jit_str__equal(one, other));
+	EXPECT(!jit_url__drop_source(&kept, &texts) && jit_str__equal(kept, pattern));
+	jit_texts__free(&texts);
+}
+
 JIT_TEST(odd_file_names, "a NUL or a newline in a file's name does not break the line table")
 {
-	const struct jit_wire_row row = { BIAS, 10, 1, { "/a\0aaaaaaaaaaaaa/b\0c\nd.js", 25 } };
+	const struct jit_wire_row row = { BIAS, 10, 1, { "/aaaaaaaaaaaaaaa/b\0c\nd.js", 25 } };
 	struct jit_trial trial;
 	struct jit_synth_dump *dump = spawn_v8(&trial);
 
 	jit_synth_dump__lines(dump, AT(0), &row, 1);
 	jit_synth_dump__load(dump, AT(0), SIZE, "JS:*f");
-	expect_line(&trial, AT(0), "JS:*f", "/b c d.js", 10);
+	expect_line(&trial, AT(0), "JS:*f", "/aaaaaaaaaaaaaaa/b c d.js", 10);
 	jit_trial__run(&trial);
 	jit_trial__free(&trial);
 }

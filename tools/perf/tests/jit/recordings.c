@@ -105,8 +105,7 @@ JIT_TEST(compressed2, "samples are found in compressed records of the newer kind
 	jit_trial__init(&trial);
 	reuse_an_address(&trial.synth);
 	jit_synth__compress(&trial.synth, JIT_RECORD_COMPRESSED2, 50);
-	jit_synth__write(&trial.synth);
-	EXPECT(!jit_trial__inject(&trial));
+	jit_trial__run(&trial);
 	EXPECT_SAID(&trial, "3 samples in JIT code, 3 named, 3 functions");
 	jit_trial__free(&trial);
 }

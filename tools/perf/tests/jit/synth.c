@@ -11,8 +11,9 @@
 #define TICK 1000
 #define EVENT_ID 77
 #define ATTR_SIZE 128
-#define CONTEXT_USER ((uint64_t)-512)
 #define REGISTER_IP (1 << 8)
+#define REGISTERS_BP_SP (3 << 6)
+#define STACK_AT 0x7ffc00000000ULL
 #define STACK_WORDS 16
 
 void jit_synth__init(struct jit_synth *synth)
@@ -146,11 +147,15 @@ struct jit_truth *jit_synth__sample(struct jit_synth *synth, uint32_t pid, uint6
 	if (type & JIT_SAMPLE_READ)	/* a group of one, with its id */
 		WORDS(out, 1, synth->now, EVENT_ID);
 	if (type & JIT_SAMPLE_CALLCHAIN)
-		WORDS(out, 3, CONTEXT_USER, leaf, ip);
+		WORDS(out, 3, JIT_CONTEXT_USER, leaf, ip);
 	if (type & JIT_SAMPLE_BRANCH_STACK)
 		WORDS(out, 1, ip, leaf, 0);
-	if (type & JIT_SAMPLE_REGS_USER)
-		WORDS(out, JIT_REGS_ABI_64, type & JIT_SAMPLE_STACK_USER ? leaf : ip);
+	if (type & JIT_SAMPLE_REGS_USER) {
+		jit_buf__u64(out, JIT_REGS_ABI_64);
+		if (synth->unwindable)
+			WORDS(out, STACK_AT, STACK_AT);
+		jit_buf__u64(out, type & JIT_SAMPLE_STACK_USER ? leaf : ip);
+	}
 	if (type & JIT_SAMPLE_STACK_USER) {
 		jit_buf__u64(out, STACK_WORDS * sizeof(uint64_t));
 		for (unsigned int i = 0; i < STACK_WORDS; i++)
@@ -166,6 +171,33 @@ struct jit_truth *jit_synth__sample(struct jit_synth *synth, uint32_t pid, uint6
 	*truth = (struct jit_truth){ .time = synth->now, .addr = ip, .pid = pid };
 	snprintf(truth->name, sizeof(truth->name), "%s", name ?: "");
 	return truth;
+}
+
+void jit_synth__stack(struct jit_synth *synth, uint32_t pid, const uint64_t *addresses, size_t count)
+{
+	const uint64_t frame_size = 2 * sizeof(uint64_t);
+	uint64_t type = synth->sample_type;
+	size_t at, in_chain = synth->unwindable ? 0 : count;
+	struct jit_buf *out = begin(synth, JIT_RECORD_SAMPLE, JIT_MISC_USER, &at);
+
+	jit_buf__u64(out, addresses[0]);
+	two(out, pid);
+	jit_buf__u64(out, synth->now);
+	if (type & JIT_SAMPLE_ID)
+		jit_buf__u64(out, EVENT_ID);
+	WORDS(out, 1 + in_chain, JIT_CONTEXT_USER);
+	words(out, addresses, in_chain);
+	if (type & JIT_SAMPLE_BRANCH_STACK)
+		jit_buf__u64(out, 0);
+	if (synth->unwindable) {
+		WORDS(out, JIT_REGS_ABI_64, STACK_AT, STACK_AT, addresses[0], count * frame_size);
+		for (size_t i = 1; i <= count; i++)
+			WORDS(out, STACK_AT + i * frame_size, i < count ? addresses[i] : 0);
+		jit_buf__u64(out, count * frame_size);
+	}
+	if (type & JIT_SAMPLE_WEIGHT)
+		jit_buf__u64(out, synth->now);
+	jit_record__end(out, at);
 }
 
 void jit_synth__round(struct jit_synth *synth)
@@ -226,7 +258,8 @@ static void write_attr(struct jit_buf *out, const struct jit_synth *synth)
 	WORDS(out, 0, TICK, synth->sample_type, synth->read_format,
 	      attr_flag(synth, 18) | (synth->monotonic ? attr_flag(synth, 25) : 0));
 	jit_buf__zeros(out, at + ATTR_SIZE - out->size);
-	jit_buf__set_u64(out, at + 80, synth->sample_type & JIT_SAMPLE_REGS_USER ? REGISTER_IP : 0);
+	jit_buf__set_u64(out, at + 80, synth->sample_type & JIT_SAMPLE_REGS_USER ?
+			 REGISTER_IP | (synth->unwindable ? REGISTERS_BP_SP : 0) : 0);
 	jit_buf__set_u32(out, at + 92, CLOCK_MONOTONIC);
 }
 

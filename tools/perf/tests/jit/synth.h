@@ -6,9 +6,10 @@
 #ifndef JIT_TESTS_SYNTH_H
 #define JIT_TESTS_SYNTH_H
 
+#include "../../util/jit/base/arch.h"
 #include "../../util/jit/base/array.h"
 #include "../../util/jit/base/buf.h"
-#include "../../util/jit/inputs/wire.h"
+#include "../../util/jit/logs/wire.h"
 #include "../../util/jit/recording/format.h"
 
 /* Above any real pid, so that nothing is found for it in /proc or /tmp. */
@@ -37,6 +38,7 @@ struct jit_synth_dump {
 struct jit_synth {
 	/* Change these right after jit_synth__init(). */
 	bool swap, monotonic;
+	bool unwindable;	/* user registers include the stack and frame pointers */
 	uint64_t sample_type, read_format, now;
 
 	/* Set these at any time. */
@@ -71,6 +73,11 @@ void jit_synth__mmap(struct jit_synth *synth, uint32_t pid, uint64_t start, uint
  */
 struct jit_truth *jit_synth__sample(struct jit_synth *synth, uint32_t pid, uint64_t ip,
 				    const char *name);
+/*
+ * A sample with this stack, innermost address first: a callchain or, if @synth->unwindable, a copy
+ * of a stack whose frames are linked by their frame pointers. It adds no truth.
+ */
+void jit_synth__stack(struct jit_synth *synth, uint32_t pid, const uint64_t *addresses, size_t count);
 /* Ends a round. */
 void jit_synth__round(struct jit_synth *synth);
 /* Ends a round and adds a record without a sample id. Returns its offset in the data. */

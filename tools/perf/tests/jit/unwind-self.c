@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../util/jit/model/plan.h"
-#include "../../util/jit/outputs/genelf.h"
+#include "../../util/jit/inject/plan.h"
+#include "../../util/jit/image/genelf.h"
 #include "capture.h"
 #include "harness.h"
 
@@ -125,7 +125,7 @@ static bool write_image(const char *path, const uint8_t *code)
 			.size = bounds[i + 1] - bounds[i],
 			.vaddr = JIT_DISJOINT_CODE_AT + bounds[i],
 		};
-		struct jit_function function = {
+		struct jit_elf_function function = {
 			jit_str(names[i]), cfi.vaddr, cfi.size, cfi.bytes, &tables,
 		};
 

@@ -2,6 +2,7 @@
 /*
  * An agent that shares no code with ours and writes down what the JVM says, uninterpreted, to the
  * file that its option names. With no option it only takes the events, to show what they cost.
+ * With the option "stall" it holds up the first unload, and so all events that are queued after it.
  *
  *   M id class name start:line...      a method, before its first use
  *   L time address size pc=id:bci,...  compiled code; each pc's stack is innermost first
@@ -12,10 +13,15 @@
 #include <search.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
+
+#define STALL_US 500000
 
 static FILE *out;
 static void *known;
+static int stalls;
 
 static unsigned long long now(void)
 {
@@ -80,6 +86,9 @@ static void JNICALL on_load(jvmtiEnv *jvmti, jmethodID id, jint size, const void
 static void JNICALL on_unload(jvmtiEnv *jvmti, jmethodID id, const void *address)
 {
 	(void)jvmti, (void)id;
+	if (stalls)
+		usleep(STALL_US);
+	stalls = 0;
 	if (out)
 		fprintf(out, "U %llu %p\n", now(), address);
 }
@@ -95,7 +104,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *path, void *reserved)
 	jvmtiEnv *jvmti;
 
 	(void)reserved;
-	out = path && *path ? fopen(path, "we") : NULL;
+	stalls = path && !strcmp(path, "stall");
+	out = path && *path && !stalls ? fopen(path, "we") : NULL;
 	return (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) ||
 	       (*jvmti)->AddCapabilities(jvmti, &needed) ||
 	       (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof(callbacks)) ||

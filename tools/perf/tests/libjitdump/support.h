@@ -15,7 +15,8 @@
 
 #include "../jit/harness.h"
 
-enum { LOAD, MOVE, LINES, CLOSE, UNWIND, INLINES = 0x31504d54, UNLOAD = 0x4a440001 };
+enum { LOAD, MOVE, LINES, CLOSE, UNWIND, INLINES = 0x31504d54 };
+enum { UNLOAD = 0x4a440001, LATE_LINES, TIER };
 
 struct record {
 	uint32_t id, size;

@@ -74,7 +74,7 @@ holds_what_perf_packs() {
 failures() {
 	need "$PERF"
 	expect_status 1 "$PERF_JIT" archive 2>out
-	expect_match out 'cannot read perf.data'
+	expect_match out 'cannot open perf.data'
 	echo 'not a recording' >perf.data
 	expect_status 1 "$PERF_JIT" archive
 	record_awk
@@ -128,7 +128,7 @@ serve_and_fetch() {
 			! file=$(debuginfod-find executable "$id") || break
 			sleep 0.2
 		done
-		cmp "$file" "served/${path##*/}"
+		cmp "$file" "served/${path##*.jit/}"
 		"$PERF" buildid-cache -a "$file"
 	done <images
 }
@@ -146,14 +146,10 @@ debuginfod_serves() {
 	expect_stacks '^;[^;]*Spin\.leaf'
 }
 
-# Debian and others keep it out of PATH.
 hotspot_parser() {
-	local parser
-	parser=$(find /usr/lib/*/libexec /usr/libexec /usr/lib64/libexec -name hotspot-perfparser \
-		2>/dev/null | head -n 1)
-	[[ -n $parser ]] || skip "hotspot is not installed"
+	need_hotspot
 	record_java
-	"$parser" --input perf.data --output parsed
+	"$HOTSPOT_PARSER" --input perf.data --output parsed
 	expect_match parsed 'Spin\.leaf'
 	expect_match parsed 'Spin\.middle'
 	expect_match parsed 'Spin\.java'

@@ -38,6 +38,8 @@ expect_figures() {
 		'"f a.js:1:1"3,"a\u001b[0m\"b"2'
 	expect_match text 'JIT code +77 samples: 87\.0% with a name, 61\.0% with a line'
 	expect_match text '2 times: a\\x1b\[0m"b'
+	expect_value '[p.callers.stacks, p.callers.named, p.callers.unnamed.map((item) => item.reason)]' \
+		83,0,file-missing,unmapped
 	expect_equal "fixes" "$(grep -c '^ *fix  ' text)" "$(grep -c '^ *gap  ' text)"
 }
 
@@ -75,7 +77,7 @@ test_copied() {
 	mkdir "it's moved"
 	mv jit.data jit.data.jit "it's moved"
 	report -i "it's moved/jit.data"
-	expect_value '[p.jit.named, gaps(p).includes("image-moved:67")]' 0,true
+	expect_value '[p.jit.named, gaps(p).includes("image-moved:67")]' 67,true
 	bash -ec "perf() { command \"\$PERF\" \"\$@\"; }
 		$(value 'p.gaps.find((gap) => gap.id === "image-moved").fix')"
 	report -i "it's moved/jit.data"
@@ -210,8 +212,8 @@ test_errors() {
 	expect_match log 'error: .*junk.data'
 	expect_status 1 "$PERF_JIT" check -i - </dev/null
 	scenario
-	TMPDIR=$PWD/none expect_status 1 "$PERF_JIT" check 2>log
-	expect_match log 'cannot make a folder in .*/none'
+	"$PERF_JIT" inject -i perf.data | "$PERF_JIT" check -i - >text
+	expect_match text '100 samples, injected'
 }
 
 check "check: a raw recording gets exact figures, and nothing is left behind" test_raw

@@ -7,7 +7,7 @@
 shows_function_and_line() {
 	need node
 	need_recording
-	"$ROOT/scripts/demo.sh" "$PERF_JIT" demo >shown
+	"$ROOT/scripts/demo.sh" "$PERF_JIT" demo | cat >shown
 	expect_match shown "%.* $JS.*longestSequence"
 	expect_match shown '^ +for \(let n = start'
 }
@@ -18,5 +18,5 @@ explains_permission() {
 	expect_match said 'sysctl kernel\.perf_event_paranoid=1'
 }
 
-check "the demo shows the hot function and line" shows_function_and_line
+check "the demo shows the hot function and line, also through a pipe" shows_function_and_line
 check "the demo says what to set when perf may not record" explains_permission

@@ -21,12 +21,15 @@ lists_text() {
 	samples
 	"$PERF_JIT" dump --strict good.dump >out.txt
 	expect_equal types "$(cut -d' ' -f1 out.txt | xargs)" \
-		"header inlines lines unwinding load move unload padding close"
+		"header inlines lines unwinding tier load late_lines move unload thread interpreter \
+methods methods_end close"
 	expect_match out.txt '^load .* pid=77 tid=77 index=1 address=0x7f0000001000 size=32 name=f$'
 	expect_match out.txt '^move .* address=0x7f0000001040 size=32 old_address=0x7f0000001000$'
 	"$PERF_JIT" dump -v good.dump >long.txt
 	expect_match long.txt '^  row address=0x7f0000001008 line=3 discriminator=0 file=a.x$'
 	expect_match long.txt '^  position caller=-1 name=0 file=-1 function_line=1 .* line=5 '
+	expect_match long.txt '^thread .* tid=78 stack=0x7000 stack_size=4096 name=a thread with a long'
+	expect_match long.txt '^  method id=0x5000 bytecodes=0x4f00 size=12 name=A.f\(\)$'
 	"$PERF_JIT" dump --strict -v big-endian.dump | sed 's/order=big/order=little/' | diff long.txt -
 }
 
@@ -34,10 +37,12 @@ lists_json() {
 	samples
 	"$PERF_JIT" dump --json good.dump >out.json 2>errors.txt
 	expect_no_match errors.txt .
-	expect_equal records "$(query 'len(records), records[0]["type"]' <out.json)" "(9, 'header')"
+	expect_equal records "$(query 'len(records), records[0]["type"]' <out.json)" "(14, 'header')"
 	expect_equal row "$(query 'records[2]["rows"][2]["address"]' <out.json)" 0x7f0000001020
 	expect_equal range "$(query 'records[1]["ranges"][1]' <out.json)" "{'offset': 8, 'position': 1}"
 	expect_equal string "$(query 'records[1]["strings"][0]["text"]' <out.json)" f
+	expect_equal method "$(query 'records[11]["methods"][0]["lines"][1]' <out.json)" \
+		"{'offset': 6, 'line': 26}"
 	expect_equal summary "$("$PERF_JIT" dump -s --json good.dump | query 'records[0]["load"]')" 1
 }
 

@@ -15,14 +15,6 @@ need_containers() {
 	"${CONTAINER[@]}" true || skip "namespaces need root"
 }
 
-await() {
-	for _ in $(seq 1200); do
-		[[ -e $1 ]] && return
-		sleep 0.05
-	done
-	fail "$1 did not appear"
-}
-
 # while_it_lives NODE_FLAG FILE WORKERS: its files are in a /tmp that only it can see. V8 holds
 # 2 MB of its dump back, which two workers push out by logging the builtins again. A map needs
 # none, and in node 18 a worker would truncate it.
@@ -44,9 +36,10 @@ while_it_lives() {
 	container=$!
 	# shellcheck disable=SC2064 # the variable is local
 	trap "kill -9 $container" EXIT
-	await up
-	# shellcheck disable=SC2016
-	record -p "$(pgrep -P "$container")" -- bash -c 'echo >go; until [[ -e done ]]; do sleep 0.1; done'
+	wait_until test -e up
+	record -p "$(pgrep -P "$container")" -- \
+		timeout 120 bash -c 'echo >go; until [[ -e done ]]; do sleep 0.1; done'
+	[[ -e "done" ]] || fail "node did not finish"
 	inject -v -i perf.data -o out.data 2>said
 	expect_match said "functions in /proc/[0-9]+/root/tmp/$2"
 	"$PERF" script --no-inline -G -F ip,sym,dso -i out.data >names

@@ -87,7 +87,7 @@ killed_recorder() {
 	need node
 	need_recording
 	# shellcheck disable=SC2016 # the inner shell's parent is perf
-	record -m 8 "$@" -- sh -c '"$@"; kill -9 $PPID' sh "${NODE[@]}" 12000 || true
+	record -m 8 "$@" -- sh -c '"$@"; kill -9 $PPID' sh "${NODE[@]}" 0.5 || true
 	inject -i perf.data -o out.data 2>said
 	expect_match said 'perf.data was not finished'
 	expect_hot_function out.data

@@ -18,10 +18,11 @@ names_lines_and_source() {
 	expect_hot_function out.data
 	expect_nothing_lost perf.data out.data
 
-	"$PERF" report --no-inline -i out.data --stdio --no-children -g none --sort sym | grep -m1 % >top
+	"$PERF" report --no-inline -i out.data --stdio --no-children -g none --sort sym |
+		awk '/%/ && !rows++' >top
 	expect_match top "$JS\*hotLine"
 	PATH=$(quick_addr2line):$PATH "$PERF" report --no-inline -i out.data --stdio --no-children \
-		-g none --sort srcline | grep -m1 % >top
+		-g none --sort srcline | awk '/%/ && !rows++' >top
 	expect_match top " hot-line.js:$HOT_LINE\\b"
 	"$PERF" annotate -i out.data --stdio -s "$(grep -m1 -oE "$JS\*hotLine [^(]*[0-9]" names)" >annotated
 	expect_match annotated '0x7ffff000.*// HOT'
@@ -76,8 +77,9 @@ all_code() {
 	inject -i perf.data -o some.data
 	inject --jit-all --jit-images elsewhere/images -i perf.data -o all.data
 	[[ ! -e all.data.jit ]]
-	expect_at_least "symbols" "$(nm elsewhere/images/*.so | grep -c ' T ')" 1500
-	expect_at_least "room to spare" 500 "$(nm some.data.jit/*.so | grep -c ' T ')"
+	# Most of what V8 logs is builtins that this workload never runs.
+	expect_at_least "symbols" "$(nm elsewhere/images/*.so | grep -c ' T ')" \
+		$((2 * $(nm some.data.jit/*.so | grep -c ' T ')))
 	expect_hot_function all.data
 }
 

@@ -21,6 +21,22 @@ through_perf() {
 	[[ ! -e $HOME/.debug$PWD ]]
 }
 
+configured_cache() {
+	local long
+	long=$(printf 'x%.0s' {1..220})
+	copy_recording
+	printf '[report]\n\tchildren = true\n[buildid] # c\n\tother = 1\n\tdir = %s/"a ;\\"b" c/%s # d\n' \
+		"$PWD" "$long" >"$HOME/.perfconfig"
+	inject -i perf.data -o out.data
+	expect_equal "as perf reads it" "$("$PERF" config buildid.dir)" "buildid.dir=$PWD/a ;\"b c/$long"
+	[[ -d "a ;\"b c/$long/.build-id" ]]
+	printf '[buildid]\ndir=%s/only\n' "$PWD" >config
+	PERF_CONFIG=config inject -i perf.data -o out.data
+	[[ -d only/.build-id ]]
+	PERF_CONFIG=config PERF_BUILDID_DIR=$PWD/chosen inject -i perf.data -o out.data
+	[[ -d chosen/.build-id ]]
+}
+
 help_text() {
 	inject -h >help
 	expect_match help '^usage: perf-jit inject'
@@ -65,6 +81,17 @@ words_stay_whole() {
 		'--force|--build-ids|--vmlinux=my vmlinux|--known-build-ids=ab c, de f|--itrace=i1ms'
 }
 
+# shellcheck disable=SC2016 # for the mock to expand
+newer_options() {
+	copy_recording
+	mock_perf true
+	sed -i '2i [[ $2 != --list-opts ]] || { echo --aslr --unwind-style; exit 129; }' "$HOME/perf"
+	PERF=$HOME/perf inject --unwind-style libdw -i perf.data --aslr -o out.data
+	expect_equal "words" "$(tail -n +6 "$HOME/words" | xargs)" '--unwind-style libdw --aslr'
+	PERF=$HOME/perf expect_status 2 inject --aslt -i perf.data -o out.data
+	PERF=$HOME/perf expect_status 2 inject --aslr -o out.data perf.data
+}
+
 # second_pass_ends STATUS REGEX COMMANDS
 second_pass_ends() {
 	copy_recording
@@ -85,9 +112,11 @@ no_perf() {
 
 check_inject_options "perf-jit inject"
 check "perf jit inject runs through PATH and uses perf's build-id cache" through_perf
+check "buildid.dir is read as perf reads it" configured_cache
 check "perf-jit inject -h" help_text
 check "bad usage is explained" bad_usage
 check "perf's options reach it word for word" words_stay_whole
+check "so do those that only a newer perf has" newer_options
 check "a failed second pass leaves the earlier output" \
 	second_pass_ends 1 'perf inject failed with status 3' 'exit 3'
 # shellcheck disable=SC2016 # for the mock to expand

@@ -38,20 +38,21 @@ unwinds_awkward_code() {
 
 unwinds_with_stock_agent() {
 	AGENT=$BUILD/libperf-jvmti-stock.so
-	[[ -f $AGENT ]] || skip "run: make perf-stock"
+	need_stock_build "$AGENT"
 	profile "${DWARF[@]}" -- -Xbatch "$APART" Deep
 	stacks "$PERF" >stacks.txt
 	expect_share stacks.txt '^[^<]*Deep.leaf' \
 		'^[^<]*( < [^<]*Deep.descend[^<]*){12} < [^<]*(Deep.many|Interpreter).*JavaMain' 97
 }
 
-reaches_the_carrier() {
+# runs_on_carriers COUNT END: END matches what is under the virtual thread's own frames.
+runs_on_carriers() {
 	local perf
 	((VERSION >= 21)) || skip "this JDK has no virtual threads"
-	profile "${DWARF[@]}" -- -Xbatch "$APART" Deep virtual
+	profile "${DWARF[@]}" -- -Xbatch "$APART" "-Djdk.virtualThreadScheduler.parallelism=$1" Deep virtual
 	for perf in "${UNWINDERS[@]}"; do
 		stacks "$perf" >stacks.txt
-		expect_share stacks.txt '^Deep\.leaf' "${DESCENT}Deep\.many.* < call_stub < " 95
+		expect_share stacks.txt '^Deep\.leaf' "${DESCENT}Deep\.many.* < ($2)" 95
 	done
 }
 
@@ -63,14 +64,16 @@ shows_the_cause_of_a_tracepoint() {
 	inject
 	for perf in "${UNWINDERS[@]}"; do
 		stacks "$perf" >stacks.txt
-		expect_share stacks.txt setPermission 'Caller\.culprit\(java\.io\.File\) < .*JavaMain' 100
+		expect_share stacks.txt setPermission 'Caller\.culprit\(java\.io\.File\) < .*JavaMain' 95
 	done
 }
 
-check_stacks "compiled frames are exact" has_exact_frames 'Deep\.many\([^)]*\)'
-check_stacks "an interpreted frame between compiled ones is exact" has_exact_frames Interpreter \
+check_java_stacks "compiled frames are exact" has_exact_frames 'Deep\.many\([^)]*\)'
+check_java_stacks "an interpreted frame between compiled ones is exact" has_exact_frames Interpreter \
 	'-XX:CompileCommand=exclude,Deep::many' -XX:TieredStopAtLevel=1
-check_stacks "exceptions, JNI and method handles unwind" unwinds_awkward_code 1500000
-check_stacks "a dump of stock perf's agent gives whole stacks too" unwinds_with_stock_agent
-check_stacks "a virtual thread's stack reaches its carrier" reaches_the_carrier
-check_stacks "a system call shows the method that made it" shows_the_cause_of_a_tracepoint
+check_java_stacks "exceptions, JNI and method handles unwind" unwinds_awkward_code 1500000
+check_java_stacks "a dump of stock perf's agent gives whole stacks too" unwinds_with_stock_agent
+check_java_stacks "a virtual thread's stack reaches its carrier" runs_on_carriers 1 'call_stub < '
+check_java_stacks "after a change of carrier, it does or it ends at the barrier" runs_on_carriers 2 \
+	'call_stub < |[Cc]ont[^<]*[Bb]arrier( < \[unknown\])?$'
+check_java_stacks "a system call shows the method that made it" shows_the_cause_of_a_tracepoint

@@ -12,7 +12,10 @@ no_races() {
 	if setarch -R true; then
 		run=(setarch -R "${run[@]}")
 	fi
-	"${run[@]}" 'no such test' || skip "ThreadSanitizer does not start here"
+	if ! "${run[@]}" 'no such test' 2>said; then
+		expect_match said 'ThreadSanitizer.*(unexpected memory mapping|memory layout)'
+		skip "ThreadSanitizer does not know this kernel's layout of memory"
+	fi
 	"${run[@]}" '8 threads' >log.txt
 	expect_match log.txt '^ok .*8 threads'
 }

@@ -18,9 +18,13 @@ choose() {
 	injector=$1
 	if [[ $injector == stock-built ]]; then
 		PERF=$BUILD/perf-stock
-		[[ -x $PERF ]] || skip "run: make perf-stock"
+		need_stock_build "$PERF"
 	fi
 	need_recording
+}
+
+is_stock_7() {
+	[[ $injector == stock ]] && is_perf_7
 }
 
 inject() {
@@ -43,8 +47,8 @@ stretches() {
 
 # expect_line SYMBOL FILE:LINE: where most of the function's samples are.
 expect_line() {
-	# A stock perf that is linked with LLVM finds no lines in its own images.
-	[[ $injector != stock-built ]] || return 0
+	# A stock perf that is linked with LLVM finds no lines in its own images, and nor does 7.3.
+	[[ $injector != stock-built ]] && ! is_stock_7 || return 0
 	[[ -f lines.txt ]] || "$PERF" script -i out.data -F ip,sym,srcline --symbols "$SYMBOLS" >lines.txt
 	awk -v name="$1" '$2 == name { getline; print $1 }' lines.txt | sort | uniq -c | sort -rn >hot.txt
 	expect_equal "the hot line of $1" "$(awk '{ print $2; exit }' hot.txt)" "$2"
@@ -54,6 +58,7 @@ toy() {
 	local names blocks after_unload='[unknown]'
 	need_machine x86_64 aarch64
 	choose "$1"
+	! is_stock_7 || skip "perf 7's own inject crashes on any code that moves"
 	record -- "$BUILD/example-toy" "$LIBRARY/examples/demo.toy" >results.txt 2>errors.txt
 	expect_equal results "$(xargs <results.txt)" "first = 3 first = 3 second = 5 _unlogged = 0"
 	expect_no_match errors.txt 'not logged'
@@ -91,12 +96,15 @@ opagent() {
 stacks() {
 	need_machine x86_64
 	choose "$1"
+	! is_stock_7 || skip "perf 7's own inject writes an image of this code that it can't unwind"
 	record -F 499 --call-graph dwarf,4096 -- "$BUILD/library-tables" "${@:2}"
 	inject
 	"$PERF" script -i out.data -F ip,sym --no-inline |
 		awk -v RS= '$2 == "outer" { print $4 }' | sort -u >callers.txt
 	expect_equal "callers of the JIT code" "$(xargs <callers.txt)" main
 	[[ $injector == engine ]] || return 0
+	# A child's image has no room below its code, which perf 7 needs to find lines.
+	[[ ${2:-} != fork ]] || ! is_perf_7 || return 0
 	"$PERF" script -i out.data -F ip,sym --inline >stacks.txt
 	expect_match stacks.txt ' inner \(inlined\)'
 }
@@ -108,7 +116,7 @@ attach_and_kill() {
 	"$BUILD/library-tables" forever >ready &
 	pid=$!
 	trap 'kill -9 "$pid" 2>/dev/null' EXIT
-	read -r _ <ready
+	read -r -t 120 _ <>ready
 	record -p "$pid" -- sleep 0.5
 	kill -9 "$pid"
 	expect_status 137 wait "$pid"
@@ -147,7 +155,7 @@ link_client() {
 	"$@" -Wall -Wextra -pedantic -Werror client.c -o client "${flags[@]}" -Wl,--gc-sections
 	LD_LIBRARY_PATH=$BUILD ./client
 	expect_equal "the size of an empty dump" "$(stat -c %s jit-*.dump)" 56
-	[[ $* != *-static* ]] || readelf -n client | grep -q libjitdump
+	[[ $* != *-static* ]] || expect_match <(readelf -n client) libjitdump
 }
 
 for by in engine stock stock-built; do

@@ -4,16 +4,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/harness.sh"
 source "$(dirname "$0")/lib/recording.sh"
-
-# names REGEX COMMAND...
-names() {
-	TMPDIR=$HOME jit_record -- "${@:2}" >"$HOME/out" 2>"$HOME/said"
-	expect_no_match "$HOME/said" 'logged no functions'
-	expect_match "$HOME/out" '^ready'
-	expect_stacks "$1"
-	expect_folder perf.data perf.data.jit
-	expect_no_litter
-}
+source "$(dirname "$0")/lib/runtimes.sh"
 
 python_stacks() {
 	need_python_with_dumps
@@ -21,21 +12,10 @@ python_stacks() {
 }
 
 dotnet_stacks() {
-	local version
-	need dotnet
-	need_recording
-	export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
-	version=$(dotnet --version) || skip "dotnet has no SDK"
-	cp "$SPIN/Spin.cs" "$HOME"
-	echo '<configuration><packageSources><clear/></packageSources></configuration>' \
-		>"$HOME/nuget.config"
-	echo "<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup><OutputType>Exe</OutputType>
-		<TargetFramework>net${version%%.*}.0</TargetFramework><UseAppHost>false</UseAppHost>
-		</PropertyGroup></Project>" >"$HOME/Spin.csproj"
-	dotnet build --disable-build-servers -c Release -o "$HOME/bin" "$HOME/Spin.csproj"
+	need_dotnet
 	names \
 		'^;[^;]*Spin::leaf.*Spin::(middle|outer).*Spin::Main.*coreclr_execute_assembly' \
-		dotnet "$HOME/bin/Spin.dll"
+		"${SPIN_DOTNET[@]}"
 }
 
 julia_stacks() {
@@ -45,21 +25,8 @@ julia_stacks() {
 }
 
 erlang_stacks() {
-	need erl erlc
-	need_recording
-	erl -noshell -eval 'halt(case erlang:system_info(emu_flavor) of jit -> 0; _ -> 1 end).' ||
-		skip "this Erlang has no JIT"
-	erlc -o "$HOME" "$SPIN/spin.erl"
-	names '^;[^;]*spin:leaf/2;.*spin:outer/2' erl +S 1 -pa "$HOME" -noshell -s spin main
-}
-
-PHP_JIT=(-d opcache.enable_cli=1 -d opcache.jit_buffer_size=16M -d opcache.jit=function
-	-d opcache.file_update_protection=0)
-
-need_php() {
-	need php
-	need_recording
-	php -r 'exit(extension_loaded("Zend OPcache") ? 0 : 1);' || skip "PHP has no opcache"
+	need_erlang
+	names '^;[^;]*spin:leaf/2;.*spin:outer/2' "${SPIN_ERLANG[@]}"
 }
 
 php_names() {
@@ -75,12 +42,20 @@ bare_php_names() {
 	names '^;[^;]*leaf' php -n -d zend_extension=opcache "${PHP_JIT[@]}" "$SPIN/spin.php"
 }
 
+OPTIONS=()
+
 # silent REGEX COMMAND...: one warning, however many processes there are.
 silent() {
 	need "$2"
 	need_recording
-	jit_record -- sh -c '"$@"; "$@"' sh "${@:2}" 2>said
+	jit_record "${OPTIONS[@]}" -- sh -c '"$@"; "$@"' sh "${@:2}" 2>said
 	expect_equal warnings "$(grep -cE "warning: .* logged no functions.*$1" said)" 1
+}
+
+# With -E, a Python of any version is as silent as one before 3.12. With -g its frames are not read.
+silent_python() {
+	OPTIONS=(-g)
+	silent 'Python 3\.12' python3 -E -c pass
 }
 
 php_with_jit_off() {
@@ -88,6 +63,9 @@ php_with_jit_off() {
 	silent 'opcache\.jit=' php "${PHP_JIT[@]}" -d opcache.jit=off -r ';'
 	jit_record --jit-runtimes none -- php -n -r ';' 2>said
 	expect_no_match said 'logged no functions'
+	jit_record -- php -n -r 'echo getmypid();' >pid 2>said
+	expect_equal warnings "$(grep -cE 'warning: .*(PHP|dump|map)' said)" 1
+	[[ ! -e /tmp/jit-$(<pid).dump && ! -e /tmp/perf-$(<pid).map ]]
 }
 
 check "Python" python_stacks
@@ -96,7 +74,6 @@ check "Julia" julia_stacks
 check "Erlang" erlang_stacks
 check "PHP, with the user's settings" php_names
 check "PHP, reading no settings" bare_php_names
-# With -E, a Python of any version is as silent as one before 3.12.
-check "a Python that logs nothing gets a hint" silent 'Python 3\.12' python3 -E -c pass
+check "a Python that logs nothing gets a hint" silent_python
 check "so does a PHP without opcache" silent 'opcache\.jit=' php -n -r ';'
 check "and one whose JIT is off" php_with_jit_off

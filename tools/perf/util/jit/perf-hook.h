@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What builtin-inject.c needs. perf checks the command line and prints the help; with --jit, our
- * own inject command then reads the same words, so the two can't drift apart.
+ * own inject command then reads the same words.
  */
 #ifndef JIT_PERF_HOOK_H
 #define JIT_PERF_HOOK_H
@@ -10,19 +10,7 @@
 
 #ifdef HAVE_JITDUMP
 
-/* Entries for perf inject's option table. All but -q set the bool at @jit_mode. */
-#define JIT_HOOK_OPTIONS(jit_mode)							\
-	OPT_BOOLEAN_FLAG(0, "jit-all", jit_mode,					\
-			 "put all JIT code in the images, sampled or not", PARSE_OPT_NONEG), \
-	OPT_CALLBACK(0, "jit-images", jit_mode, "dir",					\
-		     "where JIT images go (default: <output>.jit)", jit_hook__imply_jit), \
-	OPT_BOOLEAN_FLAG(0, "jit-per-function", jit_mode,				\
-			 "write an image for each JIT function, beside the dump",	\
-			 PARSE_OPT_NONEG),						\
-	OPT_CALLBACK(0, "jit-search", jit_mode, "dir",					\
-		     "look here first for jitdump files and perf maps", jit_hook__imply_jit), \
-	OPT_BOOLEAN('q', "quiet", &quiet, "leave out the summary of --jit")
-
+/* The callback of a --jit-* option with a value: sets the bool that the option points to. */
 int jit_hook__imply_jit(const struct option *option, const char *value, int unset);
 
 /* To be called before parse_options(), which overwrites @argv. */

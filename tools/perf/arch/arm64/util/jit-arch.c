@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elf.h>
 
-#include "../../../util/jit/arch.h"
+#include "../../../util/jit/base/arch.h"
 #include "jit-prologue.h"
 
 #define PERF_PC	32
@@ -25,5 +25,9 @@ const struct jit_arch jit_arch_arm64 = {
 	.fp = JIT_ARM64_FP,
 	.dwarf_return = JIT_ARM64_LR,
 	.dwarf_count = 32,
+	.signature_bits = ~((1ULL << 48) - 1),
+	.nop = { "\x1f\x20\x03\xd5", 4 },
 	.decode = jit_arm64_decode,
+	.find_branch = jit_arm64_find_branch,
+	.aim_branch = jit_arm64_aim_branch,
 };

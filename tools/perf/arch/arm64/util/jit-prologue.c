@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What A64 instructions do to the stack frame. */
+/* What A64 instructions do to the stack frame, and where they branch. */
+#include <endian.h>
+
 #include "../../../util/jit/base/cursor.h"
 #include "jit-prologue.h"
 
@@ -136,14 +138,76 @@ static void steer(struct jit_insn *out, enum jit_flow flow, int32_t words)
 		clobber(out, LR);
 }
 
+/* A branch whose distance, in words, is in @count bits from bit @low. */
+struct direct_branch {
+	uint32_t mask, value;
+	enum jit_flow flow;
+	unsigned int low, count;
+};
+
+static const struct direct_branch *direct_branch(uint32_t word)
+{
+	static const struct direct_branch kinds[] = {
+		{ 0xfc000000, 0x14000000, JIT_FLOW_JUMP, 0, 26 },	/* b */
+		{ 0xfc000000, 0x94000000, JIT_FLOW_CALL, 0, 26 },	/* bl */
+		{ 0xff000000, 0x54000000, JIT_FLOW_BRANCH, 5, 19 },	/* b.cond */
+		{ 0x7e000000, 0x34000000, JIT_FLOW_BRANCH, 5, 19 },	/* cbz */
+		{ 0x7e000000, 0x36000000, JIT_FLOW_BRANCH, 5, 14 },	/* tbz */
+	};
+
+	for (size_t i = 0; i < JIT_COUNT(kinds); i++) {
+		if ((word & kinds[i].mask) == kinds[i].value)
+			return &kinds[i];
+	}
+	return NULL;
+}
+
+/* Instructions are little-endian whatever the data is. One that is cut short reads as 0. */
+static uint32_t word_at(const uint8_t *code, uint32_t size, uint32_t offset)
+{
+	struct jit_cursor in = jit_cursor(code + offset, size - offset, !JIT_HOST_IS_LITTLE);
+
+	return jit_cursor__u32(&in);
+}
+
+bool jit_arm64_find_branch(const uint8_t *code, uint32_t size, struct jit_branch *branch)
+{
+	for (uint32_t at = jit_round_up(branch->offset, 4); at < size; at += 4) {
+		uint32_t word = word_at(code, size, at);
+		const struct direct_branch *direct = direct_branch(word);
+
+		if (direct) {
+			int64_t words = signed_bits(word, direct->low, direct->count);
+
+			*branch = (struct jit_branch){ at, 4, at + words * 4 };
+			return true;
+		}
+	}
+	return false;
+}
+
+void jit_arm64_aim_branch(uint8_t *code, const struct jit_branch *branch)
+{
+	uint32_t word = word_at(code, branch->offset + 4, branch->offset), field;
+	const struct direct_branch *direct = direct_branch(word);
+	int64_t distance = branch->target - branch->offset;
+
+	if (!direct)
+		return;
+	field = ((1U << direct->count) - 1) << direct->low;
+	word = (word & ~field) | ((uint32_t)(distance / 4) << direct->low & field);
+	if ((int64_t)signed_bits(word, direct->low, direct->count) * 4 != distance)
+		return;
+	word = htole32(word);
+	memcpy(code + branch->offset, &word, sizeof(word));
+}
+
 static void decode_branch(struct jit_insn *out, uint32_t word)
 {
-	if ((word & 0x7c000000) == 0x14000000)			/* b, bl */
-		steer(out, word >> 31 ? JIT_FLOW_CALL : JIT_FLOW_JUMP, signed_bits(word, 0, 26));
-	else if ((word & 0xff000000) == 0x54000000 || (word & 0x7e000000) == 0x34000000)
-		steer(out, JIT_FLOW_BRANCH, signed_bits(word, 5, 19));	/* b.cond, cbz */
-	else if ((word & 0x7e000000) == 0x36000000)		/* tbz */
-		steer(out, JIT_FLOW_BRANCH, signed_bits(word, 5, 14));
+	const struct direct_branch *direct = direct_branch(word);
+
+	if (direct)
+		steer(out, direct->flow, signed_bits(word, direct->low, direct->count));
 	else if (word == 0xd65f03c0 || (word & 0xfffffbff) == 0xd65f0bff)	/* ret, retaa */
 		steer(out, JIT_FLOW_RETURN, 0);
 	else if ((word & 0xfeff0000) == 0xd63f0000)		/* blr, blraa */
@@ -156,9 +220,7 @@ static void decode_branch(struct jit_insn *out, uint32_t word)
 
 bool jit_arm64_decode(const uint8_t *code, uint32_t size, uint32_t offset, struct jit_insn *insn)
 {
-	/* Instructions are little-endian whatever the data is. */
-	struct jit_cursor in = jit_cursor(code + offset, size - offset, !JIT_HOST_IS_LITTLE);
-	uint32_t word = jit_cursor__u32(&in);
+	uint32_t word = word_at(code, size, offset);
 
 	insn->size = 4;
 	if (!bits(word, 25, 4))					/* udf, and cut short */

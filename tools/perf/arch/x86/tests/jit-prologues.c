@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dlfcn.h>
 #include <elf.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "../../../tests/jit/cfi-judge.h"
 #include "../../../tests/jit/harness.h"
@@ -41,6 +44,56 @@ JIT_TEST(x86_sizes, "x86-64 instructions have their known sizes")
 		EXPECT(!jit_x86_insn__parse(&insn, bytes, known[i].size - 1));
 	}
 }
+
+#ifdef __x86_64__
+/* Reads the bytes of a line like "  28000:\t48 89 e5 \tmov %rsp,%rbp". Returns their number. */
+static uint32_t read_listed_bytes(char *line, uint8_t bytes[16])
+{
+	char *at = strchr(line, '\t'), *text = at ? strchr(at + 1, '\t') : NULL, *end;
+	uint32_t size = 0;
+
+	/* objdump joins fwait to the next instruction, but the processor does not. */
+	if (!text || strstr(text, "(bad)") || !strncmp(at, "\t9b", 3))
+		return 0;
+	for (*text = 0; size < 16; at = end, size++) {
+		bytes[size] = strtoul(at, &end, 16);
+		if (end == at)
+			break;
+	}
+	return size;
+}
+
+JIT_TEST(x86_sizes_by_objdump, "x86-64 instructions of the C library have objdump's sizes")
+{
+	uint32_t checked = 0, wrong = 0;
+	char line[4096];
+	FILE *listing;
+	Dl_info libc;
+
+	if (!EXPECT(dladdr(stdout, &libc)))
+		return;
+	snprintf(line, sizeof(line), "objdump -d --insn-width=16 '%s'", libc.dli_fname);
+	listing = popen(line, "re");
+	if (!EXPECT(listing))
+		return;
+	while (fgets(line, sizeof(line), listing)) {
+		uint8_t bytes[16] = { 0 };
+		uint32_t size = read_listed_bytes(line, bytes);
+		struct jit_x86_insn insn;
+
+		if (!size)
+			continue;
+		checked++;
+		if (jit_x86_insn__parse(&insn, bytes, sizeof(bytes)) && insn.size == size)
+			continue;
+		if (!wrong++)
+			EXPECT_STR(line, "an instruction of the size that we find");
+	}
+	EXPECT_EQ(pclose(listing), 0);
+	EXPECT(checked > 10000);
+	EXPECT_EQ(wrong, 0);
+}
+#endif
 
 JIT_TEST(x86_frame_pointer, "x86-64 rules follow a frame pointer's prologue and each epilogue")
 {

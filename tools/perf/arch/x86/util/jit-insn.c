@@ -149,7 +149,7 @@ bool jit_x86_insn__parse(struct jit_x86_insn *insn, const uint8_t *code, uint32_
 	bool short_address = false;
 	char form;
 
-	*insn = (struct jit_x86_insn){ .rm = JIT_X86_NO_REGISTER, .base = JIT_X86_NO_REGISTER };
+	*insn = (struct jit_x86_insn){ .rm = JIT_NO_REG, .base = JIT_NO_REG };
 	for (;;) {
 		insn->opcode = jit_cursor__u8(&in);
 		if (one_byte_forms[insn->opcode] != 'p')

@@ -2,8 +2,6 @@
 /* What x86-64 instructions do to the stack frame. */
 #include "jit-insn.h"
 
-#define RSP	4
-#define RBP	5
 #define WORD	8
 
 /* The operations that ModRM's reg field selects. */
@@ -16,9 +14,9 @@
 
 static void clobber(struct jit_insn *out, int reg)
 {
-	if (reg == RSP)
+	if (reg == JIT_RSP)
 		jit_insn__add(out, JIT_SP_LOST, 0);
-	else if (reg == RBP)
+	else if (reg == JIT_RBP)
 		jit_insn__add(out, JIT_FP_LOST, 0);
 }
 
@@ -32,15 +30,15 @@ static void clobber_sized(struct jit_insn *out, const struct jit_x86_insn *in, i
 static void push(struct jit_insn *out, const struct jit_x86_insn *in, int reg)
 {
 	jit_insn__add(out, in->is_16_bit ? JIT_SP_LOST : JIT_SP_ADD, -WORD);
-	if (reg == RBP)
+	if (reg == JIT_RBP)
 		jit_insn__add(out, JIT_FP_SAVE, 0);
 }
 
 static void pop(struct jit_insn *out, const struct jit_x86_insn *in, int reg)
 {
-	if (reg == RBP)
+	if (reg == JIT_RBP)
 		jit_insn__add(out, JIT_FP_LOAD, 0);
-	jit_insn__add(out, in->is_16_bit || reg == RSP ? JIT_SP_LOST : JIT_SP_ADD, WORD);
+	jit_insn__add(out, in->is_16_bit || reg == JIT_RSP ? JIT_SP_LOST : JIT_SP_ADD, WORD);
 }
 
 /* @to = @from + @value */
@@ -48,12 +46,12 @@ static void assign(struct jit_insn *out, const struct jit_x86_insn *in, int to, 
 		   int32_t value)
 {
 	if (!in->is_wide || in->has_index)
-		from = JIT_X86_NO_REGISTER;
-	if (to == RSP && from == RSP)
+		from = JIT_NO_REG;
+	if (to == JIT_RSP && from == JIT_RSP)
 		jit_insn__add(out, JIT_SP_ADD, value);
-	else if (to == RSP && from == RBP)
+	else if (to == JIT_RSP && from == JIT_RBP)
 		jit_insn__add(out, JIT_SP_FROM_FP, value);
-	else if (to == RBP && from == RSP)
+	else if (to == JIT_RBP && from == JIT_RSP)
 		jit_insn__add(out, JIT_FP_FROM_SP, value);
 	else
 		clobber(out, to);
@@ -61,7 +59,7 @@ static void assign(struct jit_insn *out, const struct jit_x86_insn *in, int to, 
 
 static bool moves_rbp_on_stack(const struct jit_x86_insn *in)
 {
-	return in->is_wide && in->reg == RBP && in->base == RSP && !in->has_index;
+	return in->is_wide && in->reg == JIT_RBP && in->base == JIT_RSP && !in->has_index;
 }
 
 static void decode_group1(struct jit_insn *out, const struct jit_x86_insn *in)
@@ -147,7 +145,7 @@ static void decode_one_byte(struct jit_insn *out, const struct jit_x86_insn *in)
 	case 0x68:
 	case 0x6a:
 	case 0x9c:
-		push(out, in, JIT_X86_NO_REGISTER);
+		push(out, in, JIT_NO_REG);
 		break;
 	case 0x58 ... 0x5f:
 		pop(out, in, in->reg);
@@ -158,7 +156,7 @@ static void decode_one_byte(struct jit_insn *out, const struct jit_x86_insn *in)
 		break;
 	case 0xc9:		/* leave */
 		jit_insn__add(out, JIT_SP_FROM_FP, 0);
-		pop(out, in, RBP);
+		pop(out, in, JIT_RBP);
 		break;
 	case 0x80 ... 0x83:
 		decode_group1(out, in);
@@ -233,7 +231,7 @@ static void decode_escaped(struct jit_insn *out, const struct jit_x86_insn *in)
 		break;
 	case 0x1a0 ... 0x1a1:	/* push and pop of a segment register */
 	case 0x1a8 ... 0x1a9:
-		clobber(out, RSP);
+		clobber(out, JIT_RSP);
 		break;
 	default:
 		break;

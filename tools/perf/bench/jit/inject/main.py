@@ -1,6 +1,6 @@
 #!/usr/bin/env -S python3 -B
 # SPDX-License-Identifier: GPL-2.0
-"""What inject costs, beside stock perf, samply and cp. The environment sets it up:
+"""What inject, flamegraph and record cost, beside stock perf, samply and cp. The environment sets it up:
 
     BUILD        the build folder (build)
     PERF         the unmodified perf that records, and checks outputs ($BUILD/perf-stock)
@@ -21,7 +21,9 @@ from functools import partial
 from pathlib import Path
 
 import real_rows
+import record_rows
 import synthetic_rows
+import view_rows
 from bench import Bench, Failed, Skipped, find
 from table import Table
 
@@ -34,6 +36,11 @@ ROWS: dict[str, Callable[[Bench, Table], None]] = {
     "heap": synthetic_rows.heap,
     "report": synthetic_rows.report,
     "disk": synthetic_rows.disk,
+    "flamegraph": view_rows.javac,
+    "flamegraph-growth": view_rows.growth,
+    "page": view_rows.page,
+    "gate": view_rows.gate,
+    "record": record_rows.javac,
 }
 
 

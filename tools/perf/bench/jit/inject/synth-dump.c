@@ -4,7 +4,7 @@
 
 #include <elf.h>
 
-#include "../../../util/jit/inputs/wire.h"
+#include "../../../util/jit/logs/wire.h"
 
 #define FUNCTIONS_PER_FILE 8
 #define LINES_PER_FUNCTION 100

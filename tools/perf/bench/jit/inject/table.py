@@ -25,7 +25,7 @@ class Table:
         self.fact(label, value, f"{target:<28}{'met' if met else 'MISSED'}")
 
     def at_most(self, label: str, ratio: float, limit: float) -> None:
-        self.verdict(label, f"{ratio:.2f}x", f"at most {limit:g}x", ratio <= limit)
+        self.verdict(label, f"{ratio:.2f}x", f"at most {limit:.3g}x", ratio <= limit)
 
     def at_least(self, label: str, ratio: float, limit: float) -> None:
         self.verdict(label, f"{ratio:.2f}x", f"at least {limit:g}x", ratio >= limit)

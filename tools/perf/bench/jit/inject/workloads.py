@@ -10,6 +10,9 @@ from pathlib import Path
 from bench import Bench, Command, Skipped, need
 
 JAVA_SOURCES = Path(__file__).resolve().parents[3] / "tests/workloads/jit/java/Sources.java"
+STACKS: dict[str, list[str]] = {
+    "no": [], "fp": ["-g"], "dwarf": ["--call-graph", "dwarf,32768", "-F", "499", "-m", "8M"],
+}
 TYPESCRIPT = "export const doubled: number[] = [1, 2, 3].map(n => 2 * n);\n"
 
 
@@ -65,9 +68,9 @@ def synthetic(bench: Bench, shape: Shape) -> Workload:
     return prepare(bench, name, lambda folder: bench.run(command, folder))
 
 
-def record(bench: Bench, folder: Path, command: Command) -> None:
-    bench.run([bench.judge, "record", "-q", "-N", "-e", "cpu-clock", "-k", "mono", "--", *command],
-              folder)
+def record(bench: Bench, folder: Path, command: Command, stacks: str = "no") -> None:
+    bench.run([bench.judge, "record", "-q", "-N", "-e", "cpu-clock", "-k", "mono", *STACKS[stacks],
+               "--", *command], folder)
 
 
 def typescript(bench: Bench) -> Workload:
@@ -80,13 +83,19 @@ def typescript(bench: Bench) -> Workload:
     return prepare(bench, "tsc", make)
 
 
-def javac(bench: Bench) -> Workload:
+def java_sources(bench: Bench) -> list[Path]:
+    java = need("javac").resolve().with_name("java")
+    made = prepare(bench, "java-sources", lambda to: bench.run([java, JAVA_SOURCES, to, "300"]))
+    return sorted(made.folder.glob("*.java"))
+
+
+def javac(bench: Bench, stacks: str = "no") -> Workload:
     def make(folder: Path) -> None:
         compiler, agent = need("javac").resolve(), bench.build / "libperf-jvmti.so"
         if not agent.exists():
             raise Skipped(f"{agent} is absent")
-        bench.run([compiler.with_name("java"), JAVA_SOURCES, "sources", "300"])
-        record(bench, folder, [compiler, f"-J-agentpath:{agent}=dir={folder}", "-d", bench.out,
-                               *sorted(bench.out.glob("sources/*.java"))])
+        flags = ["-J-XX:+PreserveFramePointer"] if stacks == "fp" else []
+        record(bench, folder, [compiler, f"-J-agentpath:{agent}=dir={folder}", *flags, "-d",
+                               bench.out, *java_sources(bench)], stacks)
 
-    return prepare(bench, "javac", make)
+    return prepare(bench, f"javac-{stacks}-stacks", make)

@@ -1,116 +1,129 @@
 // SPDX-License-Identifier: GPL-2.0
-// Drives a headless Chromium through the DevTools protocol, over a pipe.
+// Uses our page as a person would, in Chromium or, with JIT_TEST_BROWSER=firefox, in Firefox.
 "use strict";
 
-const { spawn } = require("node:child_process");
-const { mkdtempSync, writeFileSync } = require("node:fs");
-const { once } = require("node:events");
-const path = require("node:path");
+const { writeFileSync } = require("node:fs");
 const { pathToFileURL } = require("node:url");
+const { withChromium } = require("./chromium.js");
+const { withFirefox } = require("./firefox.js");
 
-const FLAGS = [
-	"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-	"--disable-background-networking", "--disable-component-update", "--remote-debugging-pipe",
-	...process.getuid() === 0 ? ["--no-sandbox"] : [],
-];
+/**
+ * @typedef {{x: number, y: number}} Point
+ * @typedef {object} Driver
+ * @property {(action: Function, ...args: unknown[]) => Promise<any>} evaluate runs it in the page
+ * @property {(to: Point) => Promise<unknown>} move
+ * @property {(from: Point, to: Point, clickCount?: number, beforeRelease?: () => void) => Promise<unknown>} drag
+ * @property {(key: string) => Promise<unknown>} press
+ * @property {(text: string) => Promise<unknown>} type
+ * @property {(url: string) => Promise<unknown>} open
+ * @property {() => Promise<unknown>} reload
+ * @property {() => Promise<unknown>} back
+ * @property {(width: number, height: number) => Promise<unknown>} resize
+ * @property {(scheme: "light" | "dark") => Promise<unknown>} [shade]
+ * @property {() => Promise<string>} screenshot a PNG, in base64
+ */
 
-function connect(child, onEvent) {
-	const waiting = new Map();
-	let pending = "", lastId = 0;
+const ROW = 18;
 
-	child.stdio[4].setEncoding("utf8").on("data", (text) => {
-		const messages = (pending + text).split("\0");
-		pending = messages.pop();
-		for (const message of messages.map((json) => JSON.parse(json)))
-			(waiting.get(message.id) ?? onEvent)(message);
-	});
-	return (method, params = {}, sessionId = undefined) => new Promise((resolve, reject) => {
-		waiting.set(++lastId, ({ result, error }) =>
-			error ? reject(new Error(`${method}: ${error.message}`)) : resolve(result));
-		child.stdio[3].write(`${JSON.stringify({ id: lastId, method, params, sessionId })}\0`);
-	});
-}
-
-function controls(send) {
-	const evaluate = async (action, ...args) => {
-		const { result, exceptionDetails } = await send("Runtime.evaluate", {
-			expression: `(${action})(...${JSON.stringify(args)})`,
-			returnByValue: true,
-			awaitPromise: true,
-		});
-		if (exceptionDetails)
-			throw new Error(exceptionDetails.exception.description);
-		return result.value;
-	};
+/** @param {Driver} driver */
+function controls(driver) {
+	const { evaluate } = driver;
 	const settle = () => evaluate(() => new Promise((done) =>
-		requestAnimationFrame(() => requestAnimationFrame(done))));
-	const hover = async ({ x, y }) => {
-		await send("Input.dispatchMouseEvent", { type: "mouseMoved", x, y });
+		requestAnimationFrame(() => requestAnimationFrame(() => done(true)))));
+	const settled = (action) => async (...args) => {
+		await action(...args);
 		await settle();
 	};
-
-	return {
-		evaluate, settle, hover,
+	const link = () => evaluate(() => location.href);
+	/** A step through the history ends some time after it is asked for. */
+	const leaving = (action) => settled(async (...args) => {
+		const before = await link();
+		await action(...args);
+		while (await link() === before)
+			await settle();
+	});
+	/** The middle of the first element that fits a selector and, if given, has `text` in it. */
+	const find = (selector, text = "") => evaluate((which, part) => {
+		const found = [...document.querySelectorAll(which)].find((it) => it.textContent.includes(part));
+		if (!found)
+			throw new Error(`no ${which} has "${part}"`);
+		found.scrollIntoView({ block: "center" });
+		const [{ left, top, width, height }] = found.getClientRects();
+		return { x: left + width / 2, y: top + height / 2 };
+	}, selector, text);
+	const page = {
+		evaluate, settle, link, find,
+		hover: settled(driver.move),
+		click: settled((point, count) => driver.drag(point, point, count)),
+		clickOn: async (selector, text) => page.click(await find(selector, text)),
+		follow: leaving((selector, text) => page.clickOn(selector, text)),
+		drag: settled(driver.drag),
+		press: settled(driver.press),
+		type: settled(driver.type),
+		reload: settled(driver.reload),
+		back: leaving(driver.back),
+		resize: settled(driver.resize),
+		shade: settled(driver.shade),
+		/** Loads a link afresh, as one that was pasted into another window. */
+		open: settled(async (url) => {
+			await driver.open("about:blank");
+			await driver.open(url);
+		}),
+		/** Picks the choice of a menu whose label starts with `label`. */
+		choose: settled((id, label) => evaluate((which, start) => {
+			const menu = document.getElementById(which);
+			menu.value = [...menu.options].find((option) => option.text.startsWith(start)).value;
+			menu.dispatchEvent(new Event("change"));
+		}, id, label)),
 		text: (id) => evaluate((name) => document.getElementById(name).textContent, id),
-		async click({ x, y }) {
-			for (const type of ["mousePressed", "mouseReleased"])
-				await send("Input.dispatchMouseEvent", { type, x, y, button: "left", clickCount: 1 });
-			await settle();
+		value: (id) => evaluate((name) => document.getElementById(name).value, id),
+		isShown: (id) => evaluate((name) => document.getElementById(name).getClientRects().length > 0, id),
+		/** The cells of a table's rows: for a share its number of samples, and otherwise its text. */
+		rows: (selector) => evaluate((which) => [...document.querySelectorAll(`${which} tbody tr`)].map((row) =>
+			[...row.cells].map((cell) => cell.title ? parseInt(cell.title.replaceAll(",", "")) : cell.textContent)),
+		selector),
+		/** The point that is a share of the way along a row of frames. Row 0 is the root's. */
+		at: (row, share, hangs = false) => evaluate((offset, along, fromTop) => {
+			const { left, top, bottom, width } = document.getElementById("graph").getBoundingClientRect();
+			return { x: left + width * along, y: fromTop ? top + offset + 2 : bottom - offset - 16 };
+		}, row * ROW, share, hangs),
+		/** The name of the frame there, or null. */
+		async nameAt(...place) {
+			await page.hover(await page.at(...place));
+			return await page.isShown("tip") ? page.text("tip-name") : null;
 		},
-		async press(key) {
-			await send("Input.dispatchKeyEvent", { type: "keyDown", key });
-			await settle();
+		colourAt: async (...place) => evaluate(({ x, y }) => {
+			const graph = document.getElementById("graph"), { left, top } = graph.getBoundingClientRect();
+			const copy = new OffscreenCanvas(1, 1).getContext("2d");
+			copy.drawImage(graph, Math.round(left - x), Math.round(top - y));
+			return [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+		}, await page.at(...place)),
+		async search(query) {
+			await page.press("/");
+			await page.type(query);
+			return page.text("matched");
 		},
-		async type(text) {
-			await send("Input.insertText", { text });
-			await settle();
-		},
-		async screenshot(file) {
-			writeFileSync(file, (await send("Page.captureScreenshot")).data, "base64");
-		},
+		screenshot: async (file) => writeFileSync(file, await driver.screenshot(), "base64"),
 	};
+	return page;
 }
 
-// Runs `await action(page)` on a file. A script error, a dialog or any request fails it.
-async function withPage(file, action, { width = 1200, height = 700 } = {}) {
-	const profile = mkdtempSync(path.join(process.env.HOME, "chromium."));
-	const child = spawn(process.env.CHROMIUM ?? "chromium", [...FLAGS, `--user-data-dir=${profile}`],
-		{ stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] });
-	const url = pathToFileURL(file).href, exited = once(child, "exit");
-	let loaded, failed;
-	const load = new Promise((resolve) => { loaded = resolve; });
-	const failure = new Promise((_, reject) => { failed = reject; });
-	const call = connect(child, ({ method, params }) => {
-		if (method === "Page.loadEventFired")
-			loaded();
-		if (["Runtime.exceptionThrown", "Page.javascriptDialogOpening", "Log.entryAdded"].includes(method) ||
-		    (method === "Network.requestWillBeSent" && params.request.url !== url))
-			failed(new Error(`${method}: ${JSON.stringify(params).slice(0, 600)}`));
-	});
-	const visit = async () => {
-		const { targetId } = await call("Target.createTarget", { url: "about:blank" });
-		const { sessionId } = await call("Target.attachToTarget", { targetId, flatten: true });
-		const send = (method, params) => call(method, params, sessionId);
-		const page = controls(send);
+/**
+ * Runs `await action(page)` on a file, which may load nothing but what `isAllowed` takes.
+ * @param {string} file
+ * @param {(page: ReturnType<typeof controls>) => Promise<void>} action
+ * @param {(url: string) => boolean} [isAllowed]
+ */
+function withPage(file, action, isAllowed = () => false) {
+	const url = pathToFileURL(file).href;
 
-		await send("Emulation.setDeviceMetricsOverride",
-			{ width, height, deviceScaleFactor: 1, mobile: false });
-		await page.settle();
-		for (const domain of ["Page", "Runtime", "Network", "Log"])
-			await send(`${domain}.enable`);
-		await send("Page.navigate", { url });
-		await load;
-		await page.settle();
+	return (process.env.JIT_TEST_BROWSER === "firefox" ? withFirefox : withChromium)(async (driver) => {
+		const page = controls(driver);
+
+		await page.resize(1200, 760);
+		await page.open(url);
 		await action(page);
-	};
-
-	exited.then(([status]) => failed(new Error(`chromium ended with status ${status}`)), failed);
-	try {
-		await Promise.race([visit(), failure]);
-	} finally {
-		call("Browser.close");
-		await exited;
-	}
+	}, (asked) => asked === url || isAllowed(asked));
 }
 
 module.exports = { withPage };

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Sourced by every shell test. A test is a function, run as `check "what holds" function [args]`
-# in a folder and HOME of its own, under `set -e`. Its output is shown only if it fails.
+# in a folder and HOME of its own, under `set -e -o pipefail`. Its output is shown only if it
+# fails. A reader that stops early, such as `head`, may fail the pipeline: use `sed -n 1p`.
 
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../../../..")
 BUILD=${BUILD:-$ROOT/build}
@@ -27,8 +28,8 @@ check() {
 	folder=$(mktemp -d "$SCRATCH/case.XXXXXX")
 	mkdir "$folder/home" "$folder/work"
 	(
-		set -eE
-		trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND"' ERR
+		set -eE -o pipefail
+		trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
 		export HOME=$folder/home
 		cd "$folder/work"
 		"$@"
@@ -62,11 +63,29 @@ need() {
 	done
 }
 
-# Skip, saying what to set, unless perf may record here.
+# need_stock_build FILE: one of those that `make perf-stock` leaves in the build folder.
+need_stock_build() {
+	[[ -z ${SANITIZE:-} ]] || skip "stock perf is not built with the sanitizers"
+	[[ -f $1 ]] || skip "run: make perf-stock"
+}
+
+# Skips, saying what to set, if the kernel forbids recording. Any other failure of perf is one.
 need_recording() {
+	local said
 	need "$PERF"
-	"$PERF" record -q -N -B --no-bpf-event -e cpu-clock -o "$HOME/probe.data" true ||
-		skip "perf may not record; run: sudo sysctl kernel.perf_event_paranoid=1"
+	said=$("$PERF" record -N -B --no-bpf-event -e cpu-clock -o "$HOME/probe.data" true 2>&1) &&
+		return
+	[[ $said =~ perf_event_paranoid|[Pp]ermission ]] || fail "$PERF cannot record: $said"
+	skip "perf may not record; run: sudo sysctl kernel.perf_event_paranoid=1"
+}
+
+# wait_until COMMAND...: tries it until it succeeds, and fails after two minutes.
+wait_until() {
+	local deadline=$((SECONDS + 120))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "waited in vain for: $*"
+		sleep 0.05
+	done
 }
 
 # record [perf record options] -- COMMAND: writes perf.data.
@@ -106,7 +125,7 @@ expect_share() {
 	good=$(grep -aE -- "$2" "$1" | grep -acE -- "$3") || true
 	echo "$good of $all match '$3'"
 	((100 * good >= $4 * all)) && return
-	grep -aE -- "$2" "$1" | grep -avE -- "$3" | cut -c -400 | sort | uniq -c | sort -rn | head
+	grep -aE -- "$2" "$1" | grep -avE -- "$3" | cut -c -400 | sort | uniq -c | sort -rn | sed -n 1,10p
 	fail "wanted $4%"
 }
 
@@ -128,4 +147,8 @@ perf_jit_folder() {
 	mkdir -p "$HOME/perf-jit-only"
 	ln -sf "$PERF_JIT" "$HOME/perf-jit-only/perf-jit"
 	echo "$HOME/perf-jit-only"
+}
+
+is_perf_7() {
+	[[ $("$PERF" version) == 'perf version 7.'* ]]
 }

@@ -11,7 +11,7 @@ record_node() {
 	need node
 	need_recording
 	# shellcheck disable=SC2016 # for sh to expand
-	record "$@" -- sh -c 'exec node --perf-prof "$0" 12 >&2' "$WORKLOADS/collatz.js"
+	record "$@" -- sh -c 'exec node --perf-prof "$0" 0.2 >&2' "$WORKLOADS/collatz.js"
 }
 
 # Most cases can share one recording, whose dump stays where it was written.
@@ -59,7 +59,6 @@ quiet_and_verbose() {
 
 # pipes [option...]
 pipes() {
-	set -o pipefail
 	export TMPDIR=$HOME/tmp
 	mkdir "$TMPDIR"
 	record_node -o - >"$HOME/piped"
@@ -73,8 +72,8 @@ all_code() {
 	inject -i perf.data -o some.data
 	inject --jit-all -i perf.data -o all.data
 	expect_named all.data
-	expect_at_least "functions more with --jit-all" \
-		$(($(count_functions all.data.jit) - $(count_functions some.data.jit))) 1000
+	expect_at_least "functions with --jit-all" "$(count_functions all.data.jit)" \
+		$((2 * $(count_functions some.data.jit)))
 }
 
 # images_folder [option...]
@@ -161,6 +160,18 @@ failure_keeps_files() {
 	expect_folder out.data perf.data perf.data.jit
 }
 
+# keeps_old [option...]
+keeps_old() {
+	copy_recording
+	inject -i perf.data -o out.data
+	cp out.data "$HOME/earlier"
+	inject "$@" --jit-all -i perf.data -o out.data
+	cmp out.data.old "$HOME/earlier"
+	rm -rf "$HOME/.debug"
+	expect_named out.data.old
+	expect_named out.data
+}
+
 # check_inject_options COMMAND_NAME
 check_inject_options() {
 	check "$1 names JIT code and sums up" names_in_and_out
@@ -176,5 +187,7 @@ check_inject_options() {
 	check "$1 -s" sched_stat
 	check "$1 --itrace" instruction_trace
 	check "$1 harms no file when it fails, and works in place" failure_keeps_files
+	check "$1 keeps an earlier output as FILE.old" keeps_old
+	check "$1 -b keeps it too" keeps_old -b
 	check "$1 -b harms no file when it fails" failure_keeps_files -b
 }

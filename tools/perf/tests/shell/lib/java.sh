@@ -7,6 +7,7 @@
 
 AGENT=$BUILD/libperf-jvmti.so
 CLASSES=$SCRATCH/classes
+JUDGES=$ROOT/tools/perf/tests/jvmti
 JAVA_SOURCES=$WORKLOADS/java
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS JITDUMP_USE_ARCH_TIMESTAMP
 
@@ -59,14 +60,20 @@ check_java() {
 	done
 }
 
-# check_stacks TITLE FUNCTION [ARG...]: the same, with UNWINDERS set to every perf that is built.
-check_stacks() {
+# check_one TITLE FUNCTION [ARG...]: a check on the oldest JDK, or with THOROUGH=1 on each.
+check_one() {
+	[[ -n ${THOROUGH:-} ]] || local JDKS=("${JDKS[@]:0:1}")
+	check_java "$@"
+}
+
+# check_java_stacks TITLE FUNCTION [ARG...]: the same, with UNWINDERS set to every perf that is built.
+check_java_stacks() {
 	check_java "$1" with_unwinders "${@:2}"
 }
 
 with_unwinders() {
 	local perf
-	[[ $(uname -m) == x86_64 ]] || skip "the agent describes frames only on x86-64"
+	[[ $(uname -m) == x86_64 ]] || skip "inject knows HotSpot's frames only on x86-64"
 	UNWINDERS=("$PERF")
 	for perf in "$BUILD"/perf{,-libdw}; do
 		[[ ! -x $perf || $perf -ef $PERF ]] || UNWINDERS+=("$perf")
@@ -152,4 +159,53 @@ attach() {
 	"$JDK/bin/jcmd" -J-XX:TieredStopAtLevel=1 "$SERVER_PID" JVMTI.agent_load "$AGENT" "\"$1\"" \
 		>jcmd.log 2>&1 || true
 	expect_match jcmd.log "return code: ${2:-0}\$"
+}
+
+# folded FILE [FLAMEGRAPH OPTION...]
+folded() {
+	"$PERF_JIT" flamegraph -q --folded -i "$@"
+}
+
+# Writes stacks.txt from perf.data and its dump. jit.data must give the same without the dump.
+fold_both_ways() {
+	folded perf.data >stacks.txt
+	mkdir -p "$HOME/dumps"
+	mv jit-*.dump "$HOME/dumps"
+	folded jit.data | diff stacks.txt -
+}
+
+# count_samples FILE REGEX: the samples of the folded stacks that match.
+count_samples() {
+	{ grep -aE -- "$2" "$1" || true; } | awk '{ all += $NF } END { print all + 0 }'
+}
+
+# Makes Shifting.java an agent, and sets SHIFTING to the JVM's arguments that run it.
+use_shifting() {
+	printf '%s\n' 'Premain-Class: Shifting' 'Can-Redefine-Classes: true' \
+		'Can-Retransform-Classes: true' >manifest.txt
+	"$JDK/bin/jar" -J-XX:TieredStopAtLevel=1 cfm shifting.jar manifest.txt
+	SHIFTING=(-javaagent:shifting.jar Shifting)
+}
+
+# expect_own_jobs LEAST-SAMPLES: in stacks.txt of Shifting, each job runs on the thread of its name.
+expect_own_jobs() {
+	# shellcheck disable=SC2016 # Java names have dollar signs
+	grep -aE 'Shifting\$Job[0-9]+\.run' stacks.txt >jobs.txt
+	expect_at_least "samples in jobs" "$(count_samples jobs.txt .)" "$1"
+	# shellcheck disable=SC2016
+	grep -avE '^(Job[0-9]+);.*Shifting\$\1\.run' jobs.txt >wrong.txt || true
+	expect_no_match wrong.txt .
+}
+
+# In stacks.txt of Workers, each job has samples, and only on the thread that has its number.
+expect_workers() {
+	local job name
+	for job in 1 2 3; do
+		name="http-nio-127\.0\.0\.1-8080-exec-$job"
+		((job != 2)) || name+=' \(größer\)'
+		grep -a "Workers\.job$job" stacks.txt >job.txt
+		expect_at_least "samples of job $job" "$(count_samples job.txt .)" 20
+		expect_equal "those on its thread" "$(count_samples job.txt "^$name;")" \
+			"$(count_samples job.txt .)"
+	done
 }

@@ -19,9 +19,10 @@ need_java() {
 		export PERF_JIT_AGENT=$ROOT/build/libperf-jvmti.so
 		[[ -f $PERF_JIT_AGENT ]] || skip "there is no agent without sanitizers; run make"
 	fi
+	JAVA_AGENT=${PERF_JIT_AGENT:-$BUILD/libperf-jvmti.so}
 	SPIN_JAVA=(java -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,Spin::*'
 		-cp "$SCRATCH/classes" Spin)
-	export SPIN_JAVA
+	export JAVA_AGENT SPIN_JAVA
 }
 
 # Sets PYTHON to one that writes a jitdump, or skips.
@@ -31,6 +32,13 @@ need_python_with_dumps() {
 	need "$PYTHON"
 	"$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 13))' ||
 		skip "$PYTHON is older than 3.13; set JIT_TEST_PYTHON"
+}
+
+# Debian and others keep it out of PATH.
+need_hotspot() {
+	HOTSPOT_PARSER=$(find /usr/lib/*/libexec /usr/libexec /usr/lib64/libexec \
+		-name hotspot-perfparser -print -quit 2>/dev/null || true)
+	[[ -n $HOTSPOT_PARSER ]] || skip "hotspot is not installed"
 }
 
 # stacks [perf script options]: a line for each sample, innermost frame first, with ; between.
@@ -43,13 +51,15 @@ stacks() {
 expect_stacks() {
 	stacks "${@:2}" >"$HOME/stacks"
 	(($(grep -acE -- "$1" "$HOME/stacks" || true) >= 50)) ||
-		fail "few stacks match '$1':"$'\n'"$(sort "$HOME/stacks" | uniq -c | sort -rn | head -n 5)"
+		fail "few stacks match '$1':"$'\n'"$(sort "$HOME/stacks" | uniq -c | sort -rn | sed -n 1,5p)"
 }
 
 # No process of perf.data has left a log in /tmp, and our own folders are gone.
 expect_no_litter() {
-	local pid file
-	for pid in $("$PERF" script -G -F pid | sort -u); do
+	local pids pid file
+	pids=$("$PERF" script -G -F pid | sort -u)
+	[[ -n $pids ]] || fail "perf.data has no samples"
+	for pid in $pids; do
 		for file in "/tmp/jit-$pid.dump" "/tmp/perf-$pid.map"; do
 			[[ ! $file -nt $HOME/probe.data ]] || fail "$file is left"
 		done
@@ -62,12 +72,37 @@ end_with_test() {
 	trap 'kill -KILL "$started" 2>/dev/null || true' EXIT
 }
 
+is_ready() {
+	grep -qs '^ready' "$HOME/started.log" && return
+	kill -0 "$started" || fail "it ended early: $(cat "$HOME/started.log")"
+	return 1
+}
+
 # start COMMAND...: runs it until the test ends, and waits for its "ready". Sets started.
 start() {
 	"$@" >"$HOME/started.log" 2>&1 &
 	end_with_test $!
-	until grep -qs '^ready' "$HOME/started.log"; do
-		kill -0 "$started" || fail "$1 ended early: $(cat "$HOME/started.log")"
-		sleep 0.1
-	done
+	wait_until is_ready
+}
+
+# For sh -c: a command that lasts until process $1 has had half a second more of CPU time.
+# shellcheck disable=SC2016
+export BUSY_FOR_A_WHILE='ticks() { cut -d" " -f14 "/proc/$1/stat"; }; end=$(($(ticks "$1") + 50))
+	for _ in $(seq 1200); do [ "$(ticks "$1")" -lt $end ] || exit 0; sleep 0.1; done; exit 1'
+
+# For sh -c: makes the file $1, and lasts until there is a file $2.
+# shellcheck disable=SC2016
+export UNTIL_FILE=': >"$1"; for _ in $(seq 2400); do [ ! -e "$2" ] || exit 0; sleep 0.05; done; exit 1'
+
+STRANGER=(setpriv --reuid 54321 --regid 54321 --clear-groups)
+
+# Lets "${STRANGER[@]}" run commands as another user, who can enter our folders; or skips.
+need_stranger() {
+	need setpriv
+	"${STRANGER[@]}" true || skip "only root can act as another user"
+	chmod 755 "$SCRATCH" "$HOME/.."
+}
+
+has_ended() {
+	[[ $(ps -o stat= -p "$1") != [^Z]* ]]
 }

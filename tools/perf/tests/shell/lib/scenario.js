@@ -9,7 +9,7 @@ const PID = 4190000;
 const CODE = 0x7f0000000000n;
 const FUNCTION_SIZE = 0x100;
 const MISC_COMM_EXEC = 1 << 13;
-const CONTEXT_KERNEL = -128n, CONTEXT_USER = -512n;
+const CONTEXT_KERNEL = -128n, CONTEXT_USER = -512n, CONTEXT_DEFERRED = -640n;
 
 const u32 = (...values) => Buffer.from(Int32Array.from(values).buffer);
 const u64 = (...values) => Buffer.from(BigInt64Array.from(values, BigInt).buffer);
@@ -21,6 +21,12 @@ class Scenario {
 	records = [];
 	time = 1000;
 	functions = 0;
+	// The nanoseconds from one sample to the next, and what each stands for.
+	interval = 1;
+	period = 1000;
+	// Whose the next samples are.
+	pid = PID;
+	tid = PID;
 
 	// With a launcher, the process runs that program for two samples before it becomes `comm`.
 	constructor(comm = "demo", launcher = undefined) {
@@ -65,6 +71,15 @@ class Scenario {
 		return start;
 	}
 
+	// A function of a file, whose 16 bytes from 0x10 * N on are at the line lines[N].
+	loadWithLines(name, file, lines) {
+		const start = CODE + BigInt(this.functions * FUNCTION_SIZE);
+
+		this.record(2, u64(start, lines.length), ...lines.flatMap((line, i) =>
+			[u64(start + BigInt(0x10 * i)), u32(line, 0), string(file)]));
+		return this.load(name);
+	}
+
 	// The addresses are given outermost first.
 	sample(count, user, kernel = []) {
 		const chain = [
@@ -73,8 +88,35 @@ class Scenario {
 		];
 		while (count--) {
 			this.append(9, kernel.length ? 1 : 2, Buffer.concat(
-				[u64(chain[1]), u32(PID, PID), u64(this.time++, chain.length, ...chain)]));
+				[u64(chain[1]), u32(this.pid, this.tid), u64(this.time, chain.length, ...chain)]));
+			this.time += this.interval;
 		}
+	}
+
+	// Starts a thread, whose samples come next.
+	thread(tid, name) {
+		this.tid = tid;
+		this.event(3, 0, u32(PID, tid), padded(name));
+	}
+
+	// A sample in the kernel, whose user part comes in a later record. Returns what adds that.
+	deferred(user, kernel) {
+		const cookie = BigInt(this.time), chain = [CONTEXT_KERNEL, kernel, CONTEXT_DEFERRED, cookie];
+
+		this.append(9, 1, Buffer.concat(
+			[u64(kernel), u32(PID, PID), u64(this.time++, chain.length, ...chain)]));
+		return () => this.event(22, 2, u64(cookie, user.length, ...[...user].reverse()));
+	}
+
+	// Starts a process with the same code, whose samples come next.
+	fork(pid) {
+		this.event(7, 0, u32(pid, PID, pid, PID), u64(this.time));
+		this.pid = this.tid = pid;
+	}
+
+	// Says how the CPU time divided, as record does for a user who may not sample the kernel.
+	cpuTime(user, kernel) {
+		this.append(65, 0, Buffer.concat([Buffer.from("JCPUTIME"), Buffer.alloc(48), u64(user, kernel)]));
 	}
 
 	// An address in the process's executable memory that no function covers.
@@ -85,7 +127,7 @@ class Scenario {
 	write({ monotonic = true } = {}) {
 		const SAMPLE_IP_TID_TIME_CALLCHAIN = 0x27, SAMPLE_ID_ALL = 1 << 18, USE_CLOCKID = 1 << 25;
 		const attr = Buffer.concat([
-			u32(1, 112), u64(0, 1000, SAMPLE_IP_TID_TIME_CALLCHAIN, 0),
+			u32(1, 112), u64(0, this.period, SAMPLE_IP_TID_TIME_CALLCHAIN, 0),
 			u64(SAMPLE_ID_ALL | (monotonic ? USE_CLOCKID : 0), 0, 0, 0, 0, 0), u32(0, 1),
 		], 128);
 		const data = Buffer.concat(this.events);

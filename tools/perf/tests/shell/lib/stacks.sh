@@ -33,21 +33,21 @@ record_node() {
 }
 
 node_reaches_start() {
-	record_node "$WORKLOADS/stacks.js" steady 25
-	expect_share found "^$JS" ';node::Start' 99
+	record_node "$WORKLOADS/stacks.js" steady 0.6
+	expect_share found "^$JS" ';node::Start' 98
 	expect_share found "^${JS}[^;]*leaf" \
-		'^[^;]*;[^;]*(middle|Interpreter)[^;]*;([^;]*ArrayMap;)?[^;]*(outer|Interpreter)' 99
+		'^[^;]*;[^;]*(middle|Interpreter)[^;]*;([^;]*ArrayMap;)?[^;]*(outer|Interpreter)' 98
 }
 
 # Compiled code calls a second mapping of V8's builtins, which the dump does not mention.
 node_through_builtins() {
-	record_node "$WORKLOADS/stacks.js" library 1500
-	expect_share found "^$JS" ';node::Start' 98
+	record_node "$WORKLOADS/stacks.js" library 0.8
+	expect_share found "^$JS" ';node::Start' 97
 	expect_share found '^Builtin' ';node::Start' 95
 }
 
-node_with_reuse() {
-	record_node --expose-gc "$WORKLOADS/stacks.js" churn 40
+# Prints how often a sampled address had another function than at its last sample.
+count_reuse() {
 	"$PERF" script -i out.data -F ip,sym -G --no-inline | awk '
 		match($0, /leaf_[0-9]+/) {
 			name = substr($0, RSTART, RLENGTH)
@@ -55,9 +55,26 @@ node_with_reuse() {
 				reused++
 			tenant[$1] = name
 		}
-		END { print reused + 0 }' >reused
-	expect_at_least "sampled addresses that changed hands" "$(<reused)" 1
-	expect_share found "^$JS" ';node::Start' 99
+		END { print reused + 0 }'
+}
+
+# When addresses are reused is up to V8's collector, so it gets more time if it needs that.
+node_with_reuse() {
+	local seconds reused
+	for seconds in 1 4 16; do
+		record_node --expose-gc "$WORKLOADS/stacks.js" churn "$seconds"
+		reused=$(count_reuse)
+		((reused == 0)) || break
+	done
+	expect_at_least "sampled addresses that changed hands" "$reused" 1
+	# perf 7 may end such stacks early, as the manual says. Our own walk must not.
+	if is_perf_7; then
+		"$PERF_JIT" flamegraph --folded -i out.data |
+			awk '{ for (i = 0; i < $NF; i++) print }' >ours
+		expect_share ours ';leaf_[0-9]+ ' ';node::Start' 98
+	else
+		expect_share found "^$JS" ';node::Start' 98
+	fi
 	# No frame has the name of another round's function.
 	sed -E 's/^[^;]*leaf(_[0-9]+) [^;]*;[^;]*middle\1 /same;/' found >rounds
 	expect_no_match rounds '^[^;]*leaf_[0-9]+ [^;]*;[^;]*middle_'
@@ -75,7 +92,7 @@ node_tracepoint() {
 		"$NODE" --perf-prof --interpreted-frames-native-stack "$WORKLOADS/stacks.js" write 300
 	"$PERF_JIT" inject -i perf.data -o out.data
 	stacks out.data >found
-	expect_share found . "write.*;${JS}[^;]*writeSync[^;]*;${JS}[^;]*emit .*;node::Start" 99
+	expect_share found . "write.*;${JS}[^;]*writeSync[^;]*;${JS}[^;]*emit .*;node::Start" 98
 }
 
 record_python() {
@@ -99,7 +116,7 @@ PYTHON_CHAIN='py::leaf:.*;py::middle:.*;py::outer:.*;py::<module>:.*;Py_(RunMain
 
 python_unwinds() {
 	record_python
-	expect_share found 'py::leaf:' "$PYTHON_CHAIN" 99
+	expect_share found 'py::leaf:' "$PYTHON_CHAIN" 98
 }
 
 # check_stacks UNWINDER

@@ -9,10 +9,13 @@ TRIPLET=aarch64-linux-gnu
 CROSS=$BUILD/arm64
 SYSROOT=$CROSS/sysroot
 LIBRARIES=$SYSROOT/usr/lib/$TRIPLET:$SYSROOT/lib/$TRIPLET
+PACKAGES=(libdw-dev libdw1 libelf-dev libelf1 libzstd-dev libzstd1 zlib1g-dev zlib1g liblzma5
+	libbz2-1.0 libiberty-dev libinih-dev libinih1 libjson-c-dev libjson-c5 libtraceevent-dev
+	libtraceevent1)
 
 cross_make() {
 	need "$TRIPLET-gcc" apt-get
-	[[ -d $SYSROOT ]] || "$ROOT/scripts/arm64-sysroot.sh" "$SYSROOT"
+	[[ -d $SYSROOT ]] || "$ROOT/scripts/unpack-debs.sh" -a arm64 "$SYSROOT" "${PACKAGES[@]}"
 	env -u MAKEFLAGS -u SANITIZE make -C "$ROOT" -j"$(nproc)" BUILD="$CROSS" WERROR=1 \
 		CC="$TRIPLET-gcc" AR="$TRIPLET-ar" CFLAGS=-O1 CPPFLAGS="-isystem $SYSROOT/usr/include" \
 		LDFLAGS="-L$SYSROOT/usr/lib/$TRIPLET -Wl,-rpath-link,$LIBRARIES" "$@"
@@ -39,7 +42,9 @@ suites_pass() {
 	cross_make "$CROSS/jit-tests"
 	emulate "$CROSS/jit-tests" >results || fail "$(grep -v '^ok' results)"
 	expect_match results '^ok - .*unwinds .* to its known callers$'
-	expect_equal "tests run" "$(grep -c '^ok' results)" "$("$BUILD/jit-tests" | grep -c '^ok')"
+	# One test reads the machine's own C library.
+	expect_equal "tests run" "$(grep -c '^ok' results)" \
+		"$("$BUILD/jit-tests" | grep -v "objdump's sizes" | grep -c '^ok')"
 }
 
 check "the standalone parts cross-compile for arm64" products_build

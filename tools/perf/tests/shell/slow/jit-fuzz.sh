@@ -11,6 +11,9 @@ survives() {
 	expect_match "$1.log" "^Done $2 runs"
 }
 
-check "fuzz: the dump reader survives 10,000 inputs" survives dump 10000
-check "fuzz: the map reader survives 10,000 inputs" survives map 10000
-check "fuzz: inject survives 3,000 recordings" survives recording 3000
+# The readers of logs are much quicker than the targets that run a whole command.
+while read -r source; do
+	target=$(basename "$source" .c) runs=3000
+	[[ $target != @(dump|map) ]] || runs=10000
+	check "fuzz: the $target target survives $runs inputs" survives "$target" "$runs" </dev/null
+done < <(grep -l '^int LLVMFuzzerTestOneInput' "$ROOT"/tools/perf/tests/fuzz/*.c)

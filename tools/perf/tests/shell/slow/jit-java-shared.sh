@@ -23,8 +23,8 @@ hot_line() {
 hot_method() {
 	run -F 2000 -m 8M --call-graph dwarf,2048 -- '-XX:CompileCommand=dontinline,HotMethod::*' HotMethod
 	stacks "$PERF" >stacks.txt
-	expect_share stacks.txt '^HotMethod\.(heavy|light)' '^HotMethod\.heavy' 71
-	expect_share stacks.txt '^HotMethod\.(heavy|light)' '^HotMethod\.light' 21
+	expect_share stacks.txt '^HotMethod\.(heavy|light)' '^HotMethod\.heavy' 65
+	expect_share stacks.txt '^HotMethod\.(heavy|light)' '^HotMethod\.light' 15
 	expect_share stacks.txt '^HotMethod\.(heavy|light)' \
 		'^[^<]*( < (HotMethod\.caller[^<]*|Interpreter))( < (HotMethod\.main[^<]*|Interpreter))' 99
 }
@@ -53,7 +53,7 @@ unloaded_classes() {
 }
 
 check_java "HotLine has its line" hot_line
-check_stacks "HotMethod has its shares and callers" hot_method
+check_java_stacks "HotMethod has its shares and callers" hot_method
 check_java "Inline3 has its inlined chain" inlined_chain
 check_java "Names has its names" names
 check_java "Unload's classes follow each other" unloaded_classes

@@ -1,68 +1,45 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # make perf and make patches, given a user's kernel checkout.
-# shellcheck source=../lib/harness.sh
-. "$(dirname "$0")/../lib/harness.sh"
-# shellcheck source=../lib/inject-options.sh
-. "$(dirname "$0")/../lib/inject-options.sh"
-# shellcheck source=../lib/perf-test.sh
-. "$(dirname "$0")/../lib/perf-test.sh"
-
-export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@localhost
-export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@localhost
-export CCACHE_DIR=${CCACHE_DIR:-$BUILD/ccache}
-
-# make_checkout VERSION: a git checkout in ./linux.
-make_checkout() {
-	need git
-	cp -r "$BUILD/linux/$1/." linux
-	git -C linux init -q
-	git -C linux config gc.auto 0
-	git -C linux config core.compression 0
-	git -C linux add --all --force
-	git -C linux commit -qm Linux
-}
-
-expect_untouched() {
-	expect_equal "changes to the checkout" "$(git -C linux status --porcelain --ignored)" ""
-}
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/../lib/harness.sh"
+source "$(dirname "$0")/../lib/series.sh"
 
 # series_applies VERSION PERF_NAME: and gives the very tree that PERF_NAME was built from.
 series_applies() {
-	make_checkout "$1"
-	make -s -C "$ROOT" patches KERNEL="$PWD/linux" PATCHES="$PWD/patches"
-	expect_untouched
-	git -C linux am --whitespace=error "$PWD"/patches/*.patch
+	make_series "$1"
+	expect_equal "changes to the checkout" "$(git -C linux status --porcelain --ignored)" ""
+	git -C linux am -q --whitespace=error "$PWD"/patches/*.patch
 	diff -r linux/tools/perf "$BUILD/trees/$2/src/tools/perf"
+	diff -r linux/tools/build "$BUILD/trees/$2/src/tools/build"
 }
 
-# With perf's own make, as a kernel developer would.
-patched_tree_builds() {
-	series_applies 6.12 perf
-	mkdir tree
-	mv linux tree/src
-	cp "$BUILD/trees/perf/src/PERF-VERSION-FILE" tree/src
-	rm -rf tree/src/.git
-	# shellcheck disable=SC2046 # a setting a line
-	"$ROOT/scripts/kernel/build.sh" tree $(grep '=' "$BUILD/trees/perf/obj/settings")
-	PERF=$PWD/tree/obj/perf
-	runs_our_suites "$PERF"
-	passes_genelf_test "$PERF"
-	record_node
-	"$PERF" inject --jit -i perf.data -o out.data
-	expect_named out.data
-	expect_match "$HOME/samples" '/out\.data\.jit/'
+# stage KERNEL [OPTION...]: what `make perf` does before it builds.
+stage() {
+	PYTHONDONTWRITEBYTECODE=1 "$ROOT/scripts/kernel/wire.py" stage "$1" staged "${@:2}"
 }
 
-# A checkout that already has the series, and the leftovers of a build, gives the same perf.
-builds_from_checkout() {
+patched_checkout() {
 	series_applies 6.1 perf-6.1
+	tr -s ' \n' ' ' <patches/0000-cover-letter.txt >cover
+	expect_match cover 'It leaves out: .*objdump is the only disassembler'
 	echo stale >linux/tools/perf/util/jitdump.o
 	git -C linux status --porcelain --ignored >before
-	make -s -C "$ROOT" perf KERNEL="$PWD/linux" BUILD="$PWD/build"
+	stage linux 2>said
+	expect_match said 'has the series already'
 	git -C linux status --porcelain --ignored | diff before -
-	diff -r build/trees/perf/src/tools/perf "$BUILD/trees/perf-6.1/src/tools/perf"
-	passes_genelf_test build/perf
+	diff -r staged/tools/perf "$BUILD/trees/perf-6.1/src/tools/perf"
+	expect_status 2 make -s -C "$ROOT" patches KERNEL="$PWD/linux" PATCHES="$PWD/again" 2>said
+	expect_match said 'has the series already'
+}
+
+needs_an_author() {
+	unset GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL
+	mkdir -p linux/tools/perf
+	echo tools/perf >linux/tools/perf/MANIFEST
+	GIT_CONFIG_NOSYSTEM=1 expect_status 2 make -s -C "$ROOT" patches KERNEL="$PWD/linux" \
+		PATCHES="$PWD/patches" 2>said
+	expect_match said 'git config --global user\.name'
 }
 
 unfit_trees() {
@@ -70,9 +47,15 @@ unfit_trees() {
 	expect_status 2 make -s -C "$ROOT" perf KERNEL="$PWD/empty" BUILD="$PWD/build" 2>said
 	expect_match said 'empty: .*not a kernel tree'
 
-	cp -r "$BUILD/linux/6.1/." linux
+	cp -r "$BUILD/linux/7.3/." linux
+	sed -i 's/dwfl_report_offline/dwfl_report_otherwise/' linux/tools/perf/util/libdw.c
+	expect_status 1 stage linux 2>said
+	expect_match said 'first 64 KiB.*libdw\.c has 0 places like .*WITHOUT=libdw_lines$'
+	stage linux --without libdw_lines
+
 	sed -i /symbol__validate_sym_arguments/d linux/tools/perf/builtin-inject.c
-	expect_status 2 make -s -C "$ROOT" perf KERNEL="$PWD/linux" BUILD="$PWD/build" 2>said
+	expect_status 2 make -s -C "$ROOT" perf KERNEL="$PWD/linux" BUILD="$PWD/build" \
+		WITHOUT=libdw_lines 2>said
 	expect_match said 'builtin-inject\.c has 0 places like .*symbol__validate'
 }
 
@@ -105,7 +88,7 @@ builds_only_after_changes() {
 }
 
 check "perf's make is skipped only if it succeeded on the same input" builds_only_after_changes
-check "git am applies the series to 6.12, and the patched tree builds" patched_tree_builds
-check "git am applies the series to 6.1, and make perf leaves the checkout alone" \
-	builds_from_checkout
-check "a tree that can't be wired is refused, with the reason" unfit_trees
+check "git am applies the series to 6.1, and the patched checkout is taken as it is" patched_checkout
+check "git am applies the series to 6.12" series_applies 6.12 perf
+check "make patches invents no author" needs_an_author
+check "a tree that a step does not fit is refused, with the reason and any way out" unfit_trees

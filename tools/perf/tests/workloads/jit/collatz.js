@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Finds the longest Collatz sequence that starts below a limit. Nearly all time goes to one loop.
+// It repeats that for the seconds of CPU time that its argument gives.
 'use strict';
 
 /**
@@ -18,8 +19,8 @@ function longestSequence(limit) {
 	return longest;
 }
 
-const rounds = Number(process.argv[2] ?? 40);
+const end = process.cpuUsage().user + 1e6 * Number(process.argv[2] ?? 0.7);
 let longest = 0;
 
-for (let round = 0; round < rounds; round++) longest = longestSequence(20000);
+while (process.cpuUsage().user < end) longest = longestSequence(20000);
 console.log(`the longest sequence has ${longest} steps`);

@@ -54,14 +54,54 @@ def unwinding(hdr_size=8, mapped_size=0):
     return record(4, pack("3Q", 16, hdr_size, mapped_size) + bytes(16))
 
 
+def late_lines(offset=4, previous=40, at=AT):
+    row = pack("QII", at + offset, 9, 0) + b"a.x\0"
+    return record(0x4A440002, pack("4Q", at, 1, previous, 0) + row)
+
+
+def tier(at=AT):
+    return record(0x4A440003, pack("Q", at) + b"C2\0")
+
+
+def thread(tid=78, name=b"a thread with a long name"):
+    return record(0x4A440004, pack("IIQQ", PID, tid, 0x7000, 4096) + name + b"\0")
+
+
+def interpreter():
+    return record(0x4A440005, pack("iiII", -24, -64, 3, 13))
+
+
+def methods(starts=(0, 6), key=0x5000, name=b"A.f()", count=1):
+    table = b"".join(pack("HH", start, 20 + start) for start in starts)
+    method = pack("QQII", key, 0x4F00, 12, len(starts)) + table + name + b"\0"
+    return record(0x4A440006, pack("QI", 9, count) + b"A.java\0" + method)
+
+
 def good():
-    records = [inlines(), lines(0, 8, 32), unwinding(), load(), move(), unload(AT + 64)]
-    return header() + b"".join(records) + record(0x4A440000, bytes(8), 0) + record(3)
+    code = [inlines(), lines(0, 8, 32), unwinding(), tier(), load(), late_lines()]
+    annex = [thread(), interpreter(), methods(), record(0x4A440007)]
+    return header() + b"".join(code + [move(), unload(AT + 64)] + annex) + record(3)
 
 
 H = header()
 OTHER = load(at=AT + 4096, index=2)
+INTERPRETED = H + interpreter()
 FAULTS = [
+    ("byte 0: total_size is 8", H[:8] + pack("I", 8) + H[12:] + load()),
+    ("byte 130: no code starts at", H + load() + late_lines(at=AT + 1)),
+    ("byte 130: the record that should come before", H + load() + late_lines(previous=130)),
+    ("byte 130: the table spans offsets 33 to 33", H + load() + late_lines(offset=33)),
+    ("byte 40: no load at 0x7f0000001000 follows this tier", H + tier() + OTHER),
+    ("byte 130: no load at 0x7f0000001000 follows this tier", H + load() + tier()),
+    ("byte 40: the tid is 0", H + thread(tid=0)),
+    ("byte 40: the name has control characters", H + thread(name=b"\x1b[2J")),
+    ("byte 40: no interpreter record comes before", H + methods() + methods()),
+    ("byte 72: method 1 of 1 has the id 0", INTERPRETED + methods(key=0)),
+    ("byte 72: method 1 of 1 has no name", INTERPRETED + methods(name=b"")),
+    ("byte 72: method 1 of 1 has lines that are not in", INTERPRETED + methods(starts=(6, 6))),
+    ("byte 72: method 1 of 1 has a line past", INTERPRETED + methods(starts=(13,))),
+    ("byte 72: method 2 of 2 overruns", INTERPRETED + methods(name=b"f" * 30, count=2)),
+    ("byte 72: the dump has methods that overrun", INTERPRETED + methods(count=9)),
     ("byte 0: the version is 2", header(version=2)),
     ("byte 0: elf_mach is 0", header(machine=0)),
     ("byte 0: flags 0x4 are not defined", header(flags=5)),

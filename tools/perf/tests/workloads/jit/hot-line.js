@@ -7,6 +7,10 @@ function hotLine(x, d) {
 	return x;
 }
 
-let x = 1;
-for (let round = 0; round < Number(process.argv[2] || 6000); round++)
-	x = hotLine(x, 1000003 + (round & 63));
+// It runs for the seconds of CPU time that its argument gives.
+const end = process.cpuUsage().user + 1e6 * Number(process.argv[2] ?? 0.25);
+
+for (let x = 1; process.cpuUsage().user < end;) {
+	for (let round = 0; round < 256; round++)
+		x = hotLine(x, 1000003 + (round & 63));
+}

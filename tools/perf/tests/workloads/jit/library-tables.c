@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Logs an x86-64 function that has an inlined call and no frame pointer, and runs it. With the
- * argument "forever" it does so until it is killed; with "fork", a child moves it and runs it.
+ * Logs an x86-64 function that has an inlined call and no frame pointer, and runs it for a tenth
+ * of a second. With the argument "forever" it does so until it is killed; with "fork", a child moves
+ * it and runs it.
  */
 #include <err.h>
 #include <jitdump.h>
@@ -9,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* sub $40,%rsp; 1: dec %edi; jnz 1b; add $40,%rsp; ret */
@@ -39,11 +41,15 @@ static const struct jitdump_range ranges[] = {
 	{ 0, JITDUMP_NO_POSITION }, { 4, 1 }, { 8, JITDUMP_NO_POSITION },
 };
 
+/* perf 7.3 finds lines only in an image that has 64 KiB to itself below its code. */
+#define ROOM_BELOW (128 << 10)
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 1 ? argv[1] : "";
-	char *memory = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+	char *region = mmap(NULL, ROOM_BELOW + 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *memory = region + ROOM_BELOW;
 	const struct jitdump_code code = {
 		.struct_size = sizeof(code),
 		.name = "outer",
@@ -59,7 +65,7 @@ int main(int argc, char **argv)
 	struct jitdump *dump;
 
 	eh_frame.start = code.address;
-	if (memory == MAP_FAILED || jitdump_open(&dump, NULL) || jitdump_load(dump, &code))
+	if (region == MAP_FAILED || jitdump_open(&dump, NULL) || jitdump_load(dump, &code))
 		errx(1, "cannot log the code");
 	if (!strcmp(mode, "fork")) {
 		int status;
@@ -74,7 +80,7 @@ int main(int argc, char **argv)
 	puts("ready");
 	fflush(stdout);
 	do {
-		((void (*)(int))memory)(200000000);
-	} while (!strcmp(mode, "forever"));
+		((void (*)(int))memory)(20000000);
+	} while (!strcmp(mode, "forever") || clock() < CLOCKS_PER_SEC / 10);
 	return -jitdump_close(dump);
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 // Spends its time in leaf(), called by middle(), called by outer(). Run it with inlining off.
 //
-//   steady ROUNDS    the same three functions throughout
-//   churn ROUNDS     new ones each round, at the addresses of collected ones; needs --expose-gc
-//   library ROUNDS   short calls among builtins and node's own modules instead
-//   write ROUNDS     one write(2) to /dev/null each round, from a compiled emit()
+//   steady SECONDS    the same three functions, for so much CPU time
+//   churn SECONDS     new ones each round, at the addresses of collected ones; needs --expose-gc
+//   library SECONDS   short calls among builtins and node's own modules instead
+//   write COUNT       so many write(2) calls to /dev/null, from a compiled emit()
 'use strict';
 
 const fs = require('fs');
@@ -54,11 +54,12 @@ function useLibrary() {
 	return util.inspect(items, { depth: 3 }).replace(/x(\d+)/g, (_, digits) => digits).length;
 }
 
-const [mode, rounds] = [process.argv[2], Number(process.argv[3])];
+const [mode, amount] = [process.argv[2], Number(process.argv[3])];
 const steady = compile('');
 const sink = fs.openSync('/dev/null', 'w');
+const end = process.cpuUsage().user + 1e6 * amount;
 
-for (let round = 0; round < rounds; round++) {
+for (let round = 0; mode === 'write' ? round < amount : process.cpuUsage().user < end; round++) {
 	if (mode === 'write') {
 		emit(sink);
 	} else if (mode === 'library') {

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Spends its time in leaf(), called by middle(), called by outer()."""
 
+import time
+
 
 def leaf(count: int) -> int:
     total = 0
@@ -13,11 +15,12 @@ def middle(count: int) -> int:
     return leaf(count) + 1
 
 
-def outer(rounds: int) -> int:
+def outer(seconds: float) -> int:
     total = 0
-    for _ in range(rounds):
+    end = time.process_time() + seconds
+    while time.process_time() < end:
         total += middle(20000)
     return total
 
 
-outer(300)
+outer(0.5)

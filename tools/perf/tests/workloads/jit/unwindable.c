@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Spins under a stack that is whole, "deep" or "opaque", as its argument says. x86-64 only. */
+#include <signal.h>
 #include <string.h>
+#include <sys/time.h>
 
 static unsigned long sink;
+static volatile sig_atomic_t done;
 
 void opaque(void (*callee)(void));
 
@@ -13,7 +16,7 @@ __asm__(".text\n.type opaque, @function\nopaque:\n"
 
 static __attribute__((noinline)) void spin(void)
 {
-	for (unsigned long i = 0; i < 300000000; i++)
+	while (!done)
 		__asm__ volatile("inc %0" : "+m"(sink));
 }
 
@@ -25,8 +28,17 @@ static __attribute__((noinline)) void deep(void)
 	__asm__ volatile("" : "=m"(room));
 }
 
+static void finish(int number)
+{
+	done = number;
+}
+
 int main(int argc, char **argv)
 {
+	const struct itimerval cpu_time = { .it_value.tv_usec = 400000 };
+
+	signal(SIGVTALRM, finish);
+	setitimer(ITIMER_VIRTUAL, &cpu_time, NULL);
 	if (argc > 1 && !strcmp(argv[1], "deep"))
 		deep();
 	else if (argc > 1 && !strcmp(argv[1], "opaque"))

@@ -8,7 +8,7 @@
 
 #include "base.h"
 
-#define JIT_ARRAY(type) struct { type *at; uint32_t count, capacity; }
+#define JIT_ARRAY(type) struct { __typeof__(type) *at; uint32_t count, capacity; }
 
 /* Makes room for @wanted items behind the pointer at @items. */
 bool jit_array__grow(void *items, uint32_t *capacity, uint64_t wanted, size_t item_size);
@@ -29,7 +29,7 @@ bool jit_array__grow(void *items, uint32_t *capacity, uint64_t wanted, size_t it
 #define jit_array__free(array) (free((array)->at), memset(array, 0, sizeof(*(array))))
 
 #define jit_array__for_each(item, array)						\
-	for (__typeof__(*(array)->at) *item = (array)->at;				\
+	for (__auto_type item = (array)->at;						\
 	     item && item < (array)->at + (array)->count; item++)
 
 /*
@@ -38,9 +38,15 @@ bool jit_array__grow(void *items, uint32_t *capacity, uint64_t wanted, size_t it
  */
 int jit_sort(void *items, size_t count, size_t item_size, size_t key_offset);
 
+/* The offset of @key in the items of @array. A key of other than 64 bits does not compile. */
+#define jit_array__key_offset(array, key) ({						\
+	_Static_assert(sizeof((array)->at->key) == sizeof(uint64_t), "a key has 64 bits");	\
+	offsetof(__typeof__(*(array)->at), key);					\
+})
+
 #define jit_array__sort(array, key)							\
 	jit_sort((array)->at, (array)->count, sizeof(*(array)->at),			\
-		 offsetof(__typeof__(*(array)->at), key))
+		 jit_array__key_offset(array, key))
 
 /* How many of the sorted items have a key of at most @key. */
 static inline size_t jit_count_up_to(const void *items, size_t count, size_t item_size,
@@ -61,6 +67,6 @@ static inline size_t jit_count_up_to(const void *items, size_t count, size_t ite
 
 #define jit_array__count_up_to(array, key, value)					\
 	jit_count_up_to((array)->at, (array)->count, sizeof(*(array)->at),		\
-			offsetof(__typeof__(*(array)->at), key), value)
+			jit_array__key_offset(array, key), value)
 
 #endif /* JIT_BASE_ARRAY_H */

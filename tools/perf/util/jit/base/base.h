@@ -67,6 +67,21 @@ static inline bool jit_str__starts(struct jit_str text, const char *prefix)
 	return text.size >= size && !memcmp(text.data, prefix, size);
 }
 
+/* @text without its first @count bytes, which it must have. */
+static inline struct jit_str jit_str__after(struct jit_str text, size_t count)
+{
+	return (struct jit_str){ text.data + count, text.size - count };
+}
+
+/* If @text starts with @prefix, takes that off. */
+static inline bool jit_str__take(struct jit_str *text, const char *prefix)
+{
+	if (!jit_str__starts(*text, prefix))
+		return false;
+	*text = jit_str__after(*text, strlen(prefix));
+	return true;
+}
+
 static inline bool jit_str__ends(struct jit_str text, const char *suffix)
 {
 	size_t size = strlen(suffix);

@@ -16,7 +16,7 @@ struct jit_cursor {
 
 static inline struct jit_cursor jit_cursor(const void *data, size_t size, bool swap)
 {
-	const uint8_t *at = data ?: (const void *)"";
+	const uint8_t *at = data ? data : (const void *)"";
 
 	return (struct jit_cursor){ .at = at, .end = at + (data ? size : 0), .swap = swap };
 }
@@ -151,7 +151,8 @@ static inline int64_t jit_cursor__sleb(struct jit_cursor *in)
 /* Reads text up to a NUL, and steps over that too. */
 static inline struct jit_str jit_cursor__string(struct jit_cursor *in)
 {
-	const uint8_t *start = in->at, *nul = memchr(start, 0, jit_cursor__left(in));
+	const uint8_t *start = in->at;
+	const uint8_t *nul = start ? memchr(start, 0, jit_cursor__left(in)) : NULL;
 
 	if (!nul) {
 		jit_cursor__fail(in);

@@ -22,57 +22,83 @@ static void erase_progress(struct jit_diag *diag)
 	diag->drawn = false;
 }
 
-static JIT_PRINTF(4, 0) void print(struct jit_diag *diag, const char *kind, const char *cause,
-				   const char *format, va_list args)
+static void print(struct jit_diag *diag, const char *prefix, const char *text)
 {
 	struct jit_buf safe = { 0 };
-	char text[MAX_MESSAGE];
 
-	if (!diag->out)
-		return;
 	erase_progress(diag);
-	vsnprintf(text, sizeof(text), format, args);
 	jit_buf__printable(&safe, jit_str(text));
 	jit_buf__u8(&safe, 0);
-	fprintf(diag->out, PROGRAM ": %s%s%s%s\n", kind,
-		safe.failed ? "out of memory" : (char *)safe.data, cause ? ": " : "", cause ?: "");
+	fprintf(diag->out, PROGRAM ": %s%s\n", prefix,
+		safe.failed ? "out of memory" : (char *)safe.data);
 	jit_buf__free(&safe);
+}
+
+static void print_warning(struct jit_diag *diag, const char *text)
+{
+	if (diag->warnings <= MAX_WARNINGS || diag->verbosity > 0)
+		print(diag, "warning: ", text);
+	else if (diag->warnings == MAX_WARNINGS + 1)
+		print(diag, "warning: ", "-v shows the further warnings");
+}
+
+void jit_diag__send(struct jit_diag *diag, enum jit_level level, const char *id, const char *text)
+{
+	if (level == JIT_LEVEL_ERROR)
+		diag->errors++;
+	if (level == JIT_LEVEL_WARNING)
+		diag->warnings++;
+	if (diag->sink)
+		diag->sink(diag, level, id, text);
+	else if (!diag->out)
+		return;
+	else if (level == JIT_LEVEL_ERROR)
+		print(diag, "error: ", text);
+	else if (level == JIT_LEVEL_WARNING)
+		print_warning(diag, text);
+	else if (diag->verbosity >= (level == JIT_LEVEL_NOTE ? 1 : 0))
+		print(diag, "", text);
+}
+
+static JIT_PRINTF(4, 0) void send_formatted(struct jit_diag *diag, enum jit_level level,
+					    const char *id, const char *format, va_list args)
+{
+	char text[MAX_MESSAGE];
+
+	vsnprintf(text, sizeof(text), format, args);
+	jit_diag__send(diag, level, id, text);
 }
 
 int jit_diag__error(struct jit_diag *diag, int err, const char *format, ...)
 {
 	va_list args;
 
-	diag->errors++;
 	va_start(args, format);
-	print(diag, "error: ", NULL, format, args);
+	send_formatted(diag, JIT_LEVEL_ERROR, NULL, format, args);
 	va_end(args);
 	return err;
 }
 
 int jit_diag__errno(struct jit_diag *diag, const char *format, ...)
 {
-	int cause = errno ?: EIO;
+	int cause = errno ? errno : EIO;
+	/* Half of a message, so that the cause always fits. */
+	char text[MAX_MESSAGE / 2];
 	va_list args;
 
-	diag->errors++;
 	va_start(args, format);
-	print(diag, "error: ", strerror(cause), format, args);
+	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	return -cause;
+	return jit_diag__error(diag, -cause, "%s: %s", text, strerror(cause));
 }
 
-void jit_diag__warn(struct jit_diag *diag, const char *format, ...)
+void jit_diag__warn(struct jit_diag *diag, const char *id, const char *format, ...)
 {
 	va_list args;
 
-	if (++diag->warnings > MAX_WARNINGS && diag->verbosity <= 0)
-		return;
 	va_start(args, format);
-	print(diag, "warning: ", NULL, format, args);
+	send_formatted(diag, JIT_LEVEL_WARNING, id, format, args);
 	va_end(args);
-	if (diag->warnings == MAX_WARNINGS && diag->verbosity <= 0)
-		jit_diag__say(diag, "-v shows any further warnings");
 }
 
 void jit_diag__say(struct jit_diag *diag, const char *format, ...)
@@ -80,8 +106,7 @@ void jit_diag__say(struct jit_diag *diag, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	if (diag->verbosity >= 0)
-		print(diag, "", NULL, format, args);
+	send_formatted(diag, JIT_LEVEL_SUMMARY, NULL, format, args);
 	va_end(args);
 }
 
@@ -90,8 +115,7 @@ void jit_diag__note(struct jit_diag *diag, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	if (diag->verbosity > 0)
-		print(diag, "", NULL, format, args);
+	send_formatted(diag, JIT_LEVEL_NOTE, NULL, format, args);
 	va_end(args);
 }
 
@@ -103,7 +127,8 @@ void jit_diag__progress(struct jit_diag *diag, const char *task, uint64_t done, 
 	if (!diag->out || diag->verbosity < 0 || clock_gettime(CLOCK_MONOTONIC, &clock))
 		return;
 	now = (uint64_t)clock.tv_sec * 1000 + clock.tv_nsec / 1000000;
-	diag->began_ms = diag->began_ms ?: now;
+	if (!diag->began_ms)
+		diag->began_ms = now;
 	if (now - diag->began_ms < PROGRESS_AFTER_MS || now - diag->drawn_ms < PROGRESS_EVERY_MS)
 		return;
 	diag->drawn_ms = now;

@@ -10,8 +10,17 @@
 
 #include "text.h"
 
+enum jit_level { JIT_LEVEL_ERROR, JIT_LEVEL_WARNING, JIT_LEVEL_SUMMARY, JIT_LEVEL_NOTE };
+
+/* With neither @out nor @sink, all messages are discarded. */
 struct jit_diag {
-	FILE *out;		/* NULL discards everything */
+	FILE *out;
+	/*
+	 * If set, gets every message in place of @out, whatever the verbosity. @id is a warning's
+	 * kind, and NULL at other levels. @text has no prefix, and is not yet safe for a terminal.
+	 */
+	void (*sink)(struct jit_diag *diag, enum jit_level level, const char *id, const char *text);
+	void *context;		/* for @sink */
 	int verbosity;		/* below 0: no summary or progress; above 0: notes too */
 	unsigned int warnings, errors;
 
@@ -24,11 +33,16 @@ struct jit_diag {
 int jit_diag__error(struct jit_diag *diag, int err, const char *format, ...) JIT_PRINTF(3, 4);
 /* The same for a failed system call: the text of errno is appended, and -errno returned. */
 int jit_diag__errno(struct jit_diag *diag, const char *format, ...) JIT_PRINTF(2, 3);
-void jit_diag__warn(struct jit_diag *diag, const char *format, ...) JIT_PRINTF(2, 3);
+/* @id names the kind of warning for programs, as "dump-missing" does. */
+void jit_diag__warn(struct jit_diag *diag, const char *id, const char *format, ...)
+	JIT_PRINTF(3, 4);
 /* Shown unless quiet. */
 void jit_diag__say(struct jit_diag *diag, const char *format, ...) JIT_PRINTF(2, 3);
 /* Shown only if verbose. */
 void jit_diag__note(struct jit_diag *diag, const char *format, ...) JIT_PRINTF(2, 3);
+
+/* Hands a finished message to @diag. A sink uses it to pass one on. */
+void jit_diag__send(struct jit_diag *diag, enum jit_level level, const char *id, const char *text);
 
 /*
  * Shows how far @task is, on a terminal, once work has taken a second; with a @total of 0, as a

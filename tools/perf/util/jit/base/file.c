@@ -2,8 +2,8 @@
 #include "file.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +13,10 @@
 /* Of folders that are removed: a recorded program could nest enough to overflow the stack. */
 #define MAX_LEVELS 64
 
-/* A signal handler has no argument to reach these through. */
+/*
+ * A signal handler has no argument to reach these through. Nothing locks them, so only one thread
+ * may open and close files.
+ */
 static struct jit_file *mapped_files;
 static struct sigaction earlier_action;
 static size_t page_size;
@@ -150,14 +153,9 @@ bool jit_path(char path[PATH_MAX], const char *format, ...)
 
 bool jit_path__folder(char folder[PATH_MAX], const char *file)
 {
-	size_t size = strlen(file);
+	char copy[PATH_MAX];
 
-	while (size > 1 && file[size - 1] == '/')
-		size--;
-	size -= jit_path__name((struct jit_str){ file, size }).size;
-	if (!size)
-		return jit_path(folder, ".");
-	return jit_path(folder, "%.*s", (int)jit_max(size - 1, 1), file);
+	return jit_path(copy, "%s", file) && jit_path(folder, "%s", dirname(copy));
 }
 
 struct jit_str jit_path__name(struct jit_str path)
@@ -184,22 +182,23 @@ bool jit_path__is_stream(const char *path)
 
 int jit_make_folders(const char *path)
 {
-	char partial[PATH_MAX];
+	char parent[PATH_MAX];
+	int err;
 
-	if (!mkdir(path, 0755) || errno == EEXIST)
+	if (!mkdir(path, 0700) || errno == EEXIST)
 		return 0;
-	if (errno != ENOENT || !*path || !jit_path(partial, "%s/", path))
-		return -1;
-	for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = 0;
-		if (mkdir(partial, 0755) && errno != EEXIST)
-			return -1;
-		*slash = '/';
-	}
-	return 0;
+	if (errno != ENOENT || !jit_path__folder(parent, path) || !strcmp(parent, path))
+		return -errno;
+	err = jit_make_folders(parent);
+	if (!err && mkdir(path, 0700) && errno != EEXIST)
+		err = -errno;
+	return err;
 }
 
-/* Unlike nftw() this needs no memory, so it also cleans up after that has run out. */
+/*
+ * This cleans up after failures, and running out of memory is one. nftw() allocates, and would then
+ * leave a half-made output behind.
+ */
 static int remove_tree(int parent, const char *name, int levels)
 {
 	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -229,12 +228,10 @@ int jit_remove_tree(const char *path)
 int jit_write_all(int fd, const void *data, size_t size)
 {
 	for (const char *at = data; size;) {
-		ssize_t written = write(fd, at, size);
+		ssize_t written = TEMP_FAILURE_RETRY(write(fd, at, size));
 
-		if (written < 0 && errno == EINTR)
-			continue;
 		if (written <= 0)
-			return -1;
+			return jit_fail(written ? errno : EIO);
 		at += written;
 		size -= written;
 	}

@@ -3,6 +3,7 @@
 #ifndef JIT_BASE_FILE_H
 #define JIT_BASE_FILE_H
 
+#include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -19,6 +20,13 @@ struct jit_file {
 	sig_atomic_t shrank;
 	struct jit_file *next, **link;
 };
+
+/* Sets errno to @cause and returns its negative, as if a system call had failed. 0 is success. */
+static inline int jit_fail(int cause)
+{
+	errno = cause;
+	return -cause;
+}
 
 /* Opens a regular file. Returns a descriptor or a negative errno, -EINVAL if it is not regular. */
 int jit_open_regular(const char *path);
@@ -41,7 +49,8 @@ const char *jit_temp_folder(void);
 /* Whether it is "-", a FIFO or a device. */
 bool jit_path__is_stream(const char *path);
 
-/* These return 0, or -1 with errno set. */
+/* These two return 0 or a negative errno, and set errno too, for jit_diag__errno(). */
+/* Makes @path and any missing folders above it, for their owner alone. */
 int jit_make_folders(const char *path);
 int jit_write_all(int fd, const void *data, size_t size);
 

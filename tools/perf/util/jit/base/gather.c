@@ -6,7 +6,10 @@
 
 #include "base.h"
 
-/* The kernel gets EFAULT from the lost pages of a jit_file. A read of our own replaces them. */
+/*
+ * If a mapped file was truncated, the kernel fails with EFAULT on its lost pages. When we read such
+ * a page ourselves, the SIGBUS handler in file.c puts zeros there, and the write can be repeated.
+ */
 static void read_ends(const struct iovec *piece, const struct iovec *end)
 {
 	for (; piece < end; piece++) {
@@ -26,16 +29,20 @@ int jit_gather__flush(struct jit_gather *gather)
 	while (piece < end) {
 		ssize_t written = TEMP_FAILURE_RETRY(writev(gather->fd, piece, end - piece));
 
-		if (!written || (written < 0 && (errno != EFAULT || retried)))
-			return -1;
+		if (!written)
+			return -EIO;
+		if (written < 0 && (errno != EFAULT || retried))
+			return -errno;
 		retried = written < 0;
 		if (retried)
 			read_ends(piece, end);
-		for (; written > 0; piece += !piece->iov_len) {
+		while (written > 0) {
 			size_t done = jit_min(written, piece->iov_len);
 
 			*piece = (struct iovec){ (char *)piece->iov_base + done, piece->iov_len - done };
 			written -= done;
+			if (!piece->iov_len)
+				piece++;
 		}
 	}
 	return 0;

@@ -12,7 +12,7 @@ struct jit_gather {
 	struct iovec pieces[256];
 };
 
-/* These return 0, or -1 with errno set. @data must stay until the next flush. */
+/* These return 0 or a negative errno. @data must stay until the next flush. */
 int jit_gather__add(struct jit_gather *gather, const void *data, size_t size);
 int jit_gather__flush(struct jit_gather *gather);
 

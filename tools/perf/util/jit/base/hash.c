@@ -25,7 +25,7 @@ void jit_digest__add(struct jit_digest *digest, const void *data, size_t size)
 	XXH128_canonical_t head;
 	XXH32_canonical_t tail;
 
-	XXH128_canonicalFromHash(&both.added, XXH3_128bits(data ?: "", size));
+	XXH128_canonicalFromHash(&both.added, XXH3_128bits(data ? data : "", size));
 	XXH128_canonicalFromHash(&head, XXH3_128bits(&both, sizeof(both)));
 	XXH32_canonicalFromHash(&tail, XXH3_64bits(&both, sizeof(both)));
 	memcpy(digest->bytes, &head, sizeof(head));
@@ -34,5 +34,5 @@ void jit_digest__add(struct jit_digest *digest, const void *data, size_t size)
 
 uint64_t jit_hash(struct jit_str text)
 {
-	return XXH3_64bits(text.data ?: "", text.size);
+	return XXH3_64bits(text.data ? text.data : "", text.size);
 }

@@ -13,8 +13,8 @@
 #define PREPARED (8 * HUGE_PAGE)
 
 /*
- * Faults on fresh memory were a tenth of the time for a compiler's recording. So the start of the
- * heap gets huge pages, which cost nothing until they are used, and glibc is told to keep it.
+ * A short job spends much of its time in page faults on fresh memory. So the start of the heap
+ * gets huge pages, which cost nothing until they are used, and glibc is told to keep it.
  */
 void jit_heap__prepare(void)
 {

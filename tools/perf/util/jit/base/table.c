@@ -28,7 +28,7 @@ uint32_t jit_table__get(const struct jit_table *table, uint64_t key)
 
 static int grow(struct jit_table *table)
 {
-	struct jit_table grown = { .count = table->count, .capacity = 2 * table->capacity ?: 16 };
+	struct jit_table grown = { NULL, table->count, jit_max(2 * table->capacity, 16) };
 
 	grown.entries = calloc(grown.capacity, sizeof(*grown.entries));
 	if (!grown.entries)
@@ -49,7 +49,8 @@ int jit_table__set(struct jit_table *table, uint64_t key, uint32_t index)
 	if (table->count >= table->capacity / 4 * 3 && grow(table))
 		return -ENOMEM;
 	entry = probe(table, key);
-	table->count += !entry->used;
+	if (!entry->used)
+		table->count++;
 	*entry = (struct jit_table_entry){ key, index, true };
 	return 0;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A hash table from numbers to array indices; all zeros is an empty one. */
+/*
+ * A hash table from numbers to array indices; all zeros is an empty one. A key that is itself a hash
+ * may stand for several things, so the caller must compare what it finds.
+ */
 #ifndef JIT_BASE_TABLE_H
 #define JIT_BASE_TABLE_H
 

@@ -1,27 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "text.h"
 
+#include <iconv.h>
+
+#define MAX_UTF8_SIZE 4
+#define LAST_CODE_POINT 0x10ffff
+
 size_t jit_utf8_size(struct jit_str text)
 {
-	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	const uint8_t *bytes = (const uint8_t *)text.data;
-	uint32_t point;
-	size_t size;
+	static iconv_t decoder = (iconv_t)-1;
+	size_t left = jit_min(text.size, MAX_UTF8_SIZE), room = sizeof(wchar_t);
+	wchar_t point = 0;
+	char *in = (char *)text.data, *out = (char *)&point;
 
-	if (!text.size || bytes[0] < 0x80)
-		return text.size > 0;
-	size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-	if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || size > text.size)
+	if (!text.size)
 		return 0;
-	point = bytes[0] & (0x7f >> size);
-	for (size_t i = 1; i < size; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		point = point << 6 | (bytes[i] & 0x3f);
-	}
-	if (point < least[size] || point > 0x10ffff || (point >= 0xd800 && point < 0xe000))
-		return 0;
-	return size;
+	if ((uint8_t)*in < 0x80)
+		return 1;
+	if (decoder == (iconv_t)-1)
+		decoder = iconv_open("WCHAR_T", "UTF-8");
+	/* There is room for one character, so the decoder stops after it, or before a bad one. */
+	iconv(decoder, &in, &left, &out, &room);
+	return point <= LAST_CODE_POINT ? in - text.data : 0;
 }
 
 /* The size of the character that starts @text if a terminal would only show it, else 0. */
@@ -45,8 +45,16 @@ void jit_buf__printable(struct jit_buf *out, struct jit_str text)
 		if (size)
 			jit_buf__bytes(out, text.data, size);
 		else
-			jit_buf__printf(out, "\\x%02x", (uint8_t)text.data[size++]);
-		text.data += size;
-		text.size -= size;
+			jit_buf__printf(out, "\\x%02x", (uint8_t)*text.data);
+		text = jit_str__after(text, jit_max(size, 1));
 	}
+}
+
+void jit_buf__utf8(struct jit_buf *out, uint32_t character)
+{
+	int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+
+	jit_buf__u8(out, more ? 0xff80 >> more | character >> 6 * more : character);
+	while (more--)
+		jit_buf__u8(out, 0x80 | (character >> 6 * more & 0x3f));
 }

@@ -13,6 +13,9 @@ static inline const char *jit_plural(uint64_t count)
 /* The size of the valid UTF-8 character that starts @text, or 0. */
 size_t jit_utf8_size(struct jit_str text);
 
+/* Appends the Unicode @character as UTF-8. */
+void jit_buf__utf8(struct jit_buf *out, uint32_t character);
+
 /* Appends @text with control characters and invalid UTF-8 as \xNN: safe for a terminal. */
 void jit_buf__printable(struct jit_buf *out, struct jit_str text);
 

@@ -2,8 +2,8 @@
 #include <dwarf.h>
 
 #include "eh_frame.h"
+#include "frames.h"
 #include "program.h"
-#include "rules.h"
 
 #define ADDRESS_ENCODING	(DW_EH_PE_pcrel | DW_EH_PE_sdata4)
 #define HDR_PREFIX_SIZE		12
@@ -121,53 +121,69 @@ static bool add_from_producer(struct jit_eh_frame *eh, const struct jit_cfi_code
 static void add_from_instructions(struct jit_eh_frame *eh, const struct jit_cfi_code *code)
 {
 	struct jit_buf *scratch = &eh->scratch;
-	struct jit_frames frames;
+	struct jit_shapes frames;
 
-	if (jit_frames__trace(&frames, eh->arch, code->bytes, code->size))
+	if (jit_shapes__trace(&frames, eh->arch, code->bytes, code->size))
 		eh->frame.failed = true;
 	for (uint32_t at = 0; at < frames.size;) {
+		struct jit_cfi_writer writer;
 		uint32_t start = at;
 		struct jit_cie cie;
-		size_t split;
 
-		if (!jit_frames__at(&frames, at)) {
+		if (!jit_shapes__at(&frames, at)) {
 			at++;
 			continue;
 		}
 		scratch->size = 0;
-		jit_rules__write_entry(scratch, eh->arch, &cie);
-		split = scratch->size;
-		at = jit_rules__write(scratch, eh->arch, &frames, start);
-		if (scratch->failed)
-			break;
-		cie.program = jit_cursor(scratch->data, split, false);
+		jit_cfi_writer__begin(&writer, eh->arch, &cie, scratch);
+		at = jit_shapes__write(&frames, start, &writer);
 		add_fde(eh, &cie, code->vaddr + start, at - start,
-			jit_cursor(scratch->data + split, scratch->size - split, false));
+			jit_cursor(scratch->data, scratch->size, false));
 	}
-	jit_frames__free(&frames);
+	jit_shapes__free(&frames);
 }
 
-static void add_from_hotspot(struct jit_eh_frame *eh, const struct jit_cfi_code *code)
+/* Returns whether the runtime has had its say about @code. */
+static bool add_from_runtime(struct jit_eh_frame *eh, const struct jit_cfi_code *code)
 {
 	struct jit_buf *program = &eh->scratch;
 	struct jit_cie cie;
 	int err;
 
+	if (!code->logged)
+		return false;
 	program->size = 0;
-	err = jit_blob__write_rules(code->hotspot, &cie, program);
+	err = code->logged->source->runtime->write_rules(code->logged, code->tables, &cie, program);
 	if (!err)
 		add_fde(eh, &cie, code->vaddr, code->size,
 			jit_cursor(program->data, program->size, false));
-	eh->frame.failed |= err == -ENOMEM;
+	if (err == -ENOMEM)
+		eh->frame.failed = true;
+	return err != -ENOTSUP;
+}
+
+struct jit_cfi_code jit_cfi_code(const struct jit_code *code, const struct jit_tables *tables,
+				 uint64_t vaddr)
+{
+	const struct jit_runtime *runtime = code->source->runtime;
+
+	return (struct jit_cfi_code){
+		.bytes = jit_code__bytes(code),
+		.size = code->size,
+		.addr = code->addr,
+		.vaddr = vaddr,
+		.unwind = tables->unwinding,
+		.unwind_is_own = tables->unwinding_is_own,
+		.logged = runtime && runtime->write_rules ? code : NULL,
+		.tables = tables,
+	};
 }
 
 void jit_eh_frame__add(struct jit_eh_frame *eh, const struct jit_cfi_code *code)
 {
-	if (add_from_producer(eh, code) || !code->bytes)
+	if (add_from_producer(eh, code) || !code->bytes || add_from_runtime(eh, code))
 		return;
-	if (code->hotspot)
-		add_from_hotspot(eh, code);
-	else if (eh->arch && eh->arch->decode)
+	if (eh->arch && eh->arch->decode)
 		add_from_instructions(eh, code);
 }
 

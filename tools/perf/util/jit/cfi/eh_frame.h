@@ -3,9 +3,9 @@
 #ifndef JIT_CFI_EH_FRAME_H
 #define JIT_CFI_EH_FRAME_H
 
-#include "../arch.h"
+#include "../base/arch.h"
 #include "../base/buf.h"
-#include "../hotspot/walk.h"
+#include "../model/code.h"
 #include "host.h"
 
 struct jit_cfi_code {
@@ -17,8 +17,14 @@ struct jit_cfi_code {
 	struct jit_cursor unwind;
 	/* No other load lies between that record and this one. */
 	bool unwind_is_own;
-	const struct jit_blob *hotspot;	/* or NULL */
+	/* For a runtime that has rules of its own: what its hook takes. Otherwise NULL. */
+	const struct jit_code *logged;
+	const struct jit_tables *tables;
 };
+
+/* Describes logged @code, whose @tables are decoded, for an image that has it at @vaddr. */
+struct jit_cfi_code jit_cfi_code(const struct jit_code *code, const struct jit_tables *tables,
+				 uint64_t vaddr);
 
 struct jit_eh_frame_entry {
 	uint64_t vaddr;

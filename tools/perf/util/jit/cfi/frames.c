@@ -13,13 +13,13 @@ enum verdict {
 
 struct path {
 	uint32_t offset;
-	struct jit_frame frame;
+	struct jit_shape frame;
 };
 
 struct tracer {
 	const struct jit_arch *arch;
 	const uint8_t *code;
-	struct jit_frames *frames;
+	struct jit_shapes *frames;
 	/*
 	 * What follows a call that never returns belongs to another path, so the code after calls
 	 * is traced last, and only where no branch has led.
@@ -29,7 +29,7 @@ struct tracer {
 	int err;
 };
 
-static bool same_frame(const struct jit_frame *a, const struct jit_frame *b)
+static bool same_frame(const struct jit_shape *a, const struct jit_shape *b)
 {
 	return a->base == b->base && a->fp_slot == b->fp_slot && a->ra_slot == b->ra_slot &&
 	       a->on_fp == b->on_fp && a->ra_is_signed == b->ra_is_signed;
@@ -41,7 +41,7 @@ static bool is_slot(const struct tracer *tracer, int64_t distance)
 	       distance % tracer->arch->address_size == 0;
 }
 
-static enum verdict move_base(const struct tracer *tracer, struct jit_frame *frame, int64_t base)
+static enum verdict move_base(const struct tracer *tracer, struct jit_shape *frame, int64_t base)
 {
 	if (base < tracer->arch->call_pushes || base >= MAX_FRAME_SIZE)
 		return LOST;
@@ -51,7 +51,7 @@ static enum verdict move_base(const struct tracer *tracer, struct jit_frame *fra
 }
 
 /* Under a frame pointer the stack pointer is not followed: callees may pop their arguments. */
-static enum verdict apply_on_fp(const struct tracer *tracer, struct jit_frame *frame,
+static enum verdict apply_on_fp(const struct tracer *tracer, struct jit_shape *frame,
 				enum jit_effect effect, int32_t value)
 {
 	int64_t base = (int64_t)frame->fp_slot + value;
@@ -65,7 +65,7 @@ static enum verdict apply_on_fp(const struct tracer *tracer, struct jit_frame *f
 	return move_base(tracer, frame, base);
 }
 
-static enum verdict apply_on_sp(struct tracer *tracer, struct jit_frame *frame,
+static enum verdict apply_on_sp(struct tracer *tracer, struct jit_shape *frame,
 				enum jit_effect effect, int32_t value)
 {
 	int64_t distance = (int64_t)frame->base - value;
@@ -113,7 +113,7 @@ static enum verdict apply_on_sp(struct tracer *tracer, struct jit_frame *frame,
 	}
 }
 
-static enum verdict apply(struct tracer *tracer, struct jit_frame *frame,
+static enum verdict apply(struct tracer *tracer, struct jit_shape *frame,
 			  const struct jit_insn *insn)
 {
 	enum verdict verdict = GO_ON;
@@ -131,7 +131,7 @@ static enum verdict apply(struct tracer *tracer, struct jit_frame *frame,
 /* Gives an instruction's bytes their frame. Returns false if there is no room for another kind. */
 static bool mark(struct tracer *tracer, const struct path *path, uint32_t size)
 {
-	struct jit_frames *frames = tracer->frames;
+	struct jit_shapes *frames = tracer->frames;
 	uint32_t kind = 0;
 
 	while (kind < frames->kinds.count && !same_frame(&frames->kinds.at[kind], &path->frame))
@@ -148,7 +148,7 @@ static bool mark(struct tracer *tracer, const struct path *path, uint32_t size)
 /* Queues where @insn leads besides the next instruction. Returns whether that one follows. */
 static bool follow(struct tracer *tracer, const struct path *path, const struct jit_insn *insn)
 {
-	struct jit_frame entry = jit_frame__entry(tracer->arch);
+	struct jit_shape entry = jit_shape__entry(tracer->arch);
 	int64_t target = path->offset + insn->target;
 	struct path next = *path;
 
@@ -179,10 +179,10 @@ static bool follow(struct tracer *tracer, const struct path *path, const struct 
 
 static void walk(struct tracer *tracer, struct path path, bool after_call)
 {
-	struct jit_frames *frames = tracer->frames;
+	struct jit_shapes *frames = tracer->frames;
 
 	while (path.offset < frames->size && !tracer->err) {
-		const struct jit_frame *known = jit_frames__at(frames, path.offset);
+		const struct jit_shape *known = jit_shapes__at(frames, path.offset);
 		struct jit_insn insn = { 0 };
 		enum verdict verdict;
 
@@ -203,7 +203,7 @@ static void walk(struct tracer *tracer, struct path path, bool after_call)
 	}
 }
 
-int jit_frames__trace(struct jit_frames *frames, const struct jit_arch *arch, const uint8_t *code,
+int jit_shapes__trace(struct jit_shapes *frames, const struct jit_arch *arch, const uint8_t *code,
 		      uint32_t size)
 {
 	struct tracer tracer = { .arch = arch, .code = code, .frames = frames };
@@ -216,7 +216,7 @@ int jit_frames__trace(struct jit_frames *frames, const struct jit_arch *arch, co
 		return -ENOMEM;
 	frames->size = size;
 
-	walk(&tracer, (struct path){ .frame = jit_frame__entry(arch) }, false);
+	walk(&tracer, (struct path){ .frame = jit_shape__entry(arch) }, false);
 	while (!tracer.err && !tracer.refuted) {
 		if (tracer.branches.count)
 			walk(&tracer, tracer.branches.at[--tracer.branches.count], false);
@@ -232,7 +232,32 @@ int jit_frames__trace(struct jit_frames *frames, const struct jit_arch *arch, co
 	return tracer.err;
 }
 
-void jit_frames__free(struct jit_frames *frames)
+static struct jit_cfi_rule slot_rule(int32_t slot)
+{
+	return (struct jit_cfi_rule){ slot ? JIT_RULE_AT_CFA : JIT_RULE_SAME, 0, -slot };
+}
+
+uint32_t jit_shapes__write(const struct jit_shapes *frames, uint32_t start,
+			   struct jit_cfi_writer *writer)
+{
+	const struct jit_shape *frame, *before = NULL;
+	const struct jit_arch *arch = writer->arch;
+	uint32_t offset = start;
+
+	for (; (frame = jit_shapes__at(frames, offset)); before = frame, offset++) {
+		if (frame == before)
+			continue;
+		jit_cfi_writer__row(writer, offset - start, &(struct jit_cfi_row){
+			.cfa = { JIT_RULE_REGISTER, frame->on_fp ? arch->fp : arch->sp, frame->base },
+			.ra = slot_rule(frame->ra_slot),
+			.fp = slot_rule(frame->fp_slot),
+			.ra_is_signed = frame->ra_is_signed,
+		});
+	}
+	return offset;
+}
+
+void jit_shapes__free(struct jit_shapes *frames)
 {
 	jit_array__free(&frames->kinds);
 	free(frames->kind_at);

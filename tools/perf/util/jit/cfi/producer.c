@@ -211,7 +211,7 @@ int jit_producer_cfi__read(struct jit_producer_cfi *cfi, struct jit_cursor recor
 		return 0;
 	frame = find_frame(record, address_size);
 	cfi->is_absolute = frame.has_address;
-	return read_entries(cfi, &frame) ?: jit_array__sort(&cfi->fdes, start);
+	return read_entries(cfi, &frame) ? -ENOMEM : jit_array__sort(&cfi->fdes, start);
 }
 
 int jit_producer_cfi__read_section(struct jit_producer_cfi *cfi, struct jit_cursor bytes,
@@ -220,7 +220,7 @@ int jit_producer_cfi__read_section(struct jit_producer_cfi *cfi, struct jit_curs
 	struct frame frame = { bytes, address, true, address_size };
 
 	cfi->is_absolute = true;
-	return read_entries(cfi, &frame) ?: jit_array__sort(&cfi->fdes, start);
+	return read_entries(cfi, &frame) ? -ENOMEM : jit_array__sort(&cfi->fdes, start);
 }
 
 uint64_t jit_producer_cfi__code_start(const struct jit_producer_cfi *cfi, uint64_t addr,

@@ -14,6 +14,7 @@ struct jit_cie {
 	uint8_t encoding;		/* of its FDEs' addresses */
 	bool has_augmentation, is_signal;
 	struct jit_cursor program;
+	uint8_t room[8];		/* holds @program in a CIE of our own making */
 };
 
 struct jit_fde {

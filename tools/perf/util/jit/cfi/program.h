@@ -2,7 +2,7 @@
 #ifndef JIT_CFI_PROGRAM_H
 #define JIT_CFI_PROGRAM_H
 
-#include "../arch.h"
+#include "../base/arch.h"
 #include "../base/buf.h"
 #include "producer.h"
 

@@ -6,7 +6,7 @@
 
 #define MAX_SHORT_ADVANCE	0x3f
 
-void jit_rules__advance(struct jit_buf *out, uint32_t distance)
+static void advance(struct jit_buf *out, uint32_t distance)
 {
 	if (distance > UINT8_MAX) {
 		jit_buf__u8(out, DW_CFA_advance_loc4);
@@ -19,69 +19,118 @@ void jit_rules__advance(struct jit_buf *out, uint32_t distance)
 	}
 }
 
-static void write_cfa(struct jit_buf *out, const struct jit_arch *arch,
-		      const struct jit_frame *frame)
+static uint8_t column_of(const struct jit_cfi_writer *writer, unsigned int reg)
 {
-	jit_buf__u8(out, DW_CFA_def_cfa);
-	jit_buf__uleb(out, jit_arch__dwarf_number(arch, frame->on_fp ? arch->fp : arch->sp));
-	jit_buf__uleb(out, frame->base);
+	return jit_arch__dwarf_number(writer->arch, reg);
 }
 
-static void write_slot(struct jit_buf *out, const struct jit_arch *arch, unsigned int column,
-		       int32_t slot)
+/* Writes the address of a JIT_RULE_AT_REGISTER, or with @deref the value there. */
+static void write_expression(struct jit_cfi_writer *writer, const struct jit_cfi_rule *rule,
+			     bool deref)
 {
-	if (slot) {
-		jit_buf__u8(out, DW_CFA_offset | column);
-		jit_buf__uleb(out, slot / arch->address_size);
-	} else {
-		jit_buf__u8(out, DW_CFA_same_value);
-		jit_buf__uleb(out, column);
+	struct jit_buf *out = writer->out;
+	size_t start = out->size;
+
+	jit_buf__u8(out, 0);
+	jit_buf__u8(out, DW_OP_breg0 + column_of(writer, rule->reg));
+	jit_buf__sleb(out, rule->offset);
+	if (deref)
+		jit_buf__u8(out, DW_OP_deref);
+	if (!out->failed)
+		out->data[start] = out->size - start - 1;
+}
+
+static void write_cfa(struct jit_cfi_writer *writer, const struct jit_cfi_rule *rule)
+{
+	const struct jit_cfi_rule *before = &writer->row.cfa;
+	struct jit_buf *out = writer->out;
+
+	if (rule->kind == JIT_RULE_AT_REGISTER) {
+		jit_buf__u8(out, DW_CFA_def_cfa_expression);
+		write_expression(writer, rule, true);
+		return;
 	}
+	if (before->kind == rule->kind && before->reg == rule->reg) {
+		jit_buf__u8(out, DW_CFA_def_cfa_offset);
+	} else {
+		jit_buf__u8(out, DW_CFA_def_cfa);
+		jit_buf__u8(out, column_of(writer, rule->reg));
+	}
+	jit_buf__uleb(out, rule->offset);
 }
 
-void jit_rules__write_entry(struct jit_buf *out, const struct jit_arch *arch, struct jit_cie *cie)
+static void write_column(struct jit_cfi_writer *writer, uint8_t column,
+			 const struct jit_cfi_rule *rule)
 {
-	struct jit_frame entry = jit_frame__entry(arch);
+	static const uint8_t opcodes[] = {
+		[JIT_RULE_UNDEFINED] = DW_CFA_undefined, [JIT_RULE_SAME] = DW_CFA_same_value,
+		[JIT_RULE_REGISTER] = DW_CFA_register, [JIT_RULE_AT_REGISTER] = DW_CFA_expression,
+	};
+	struct jit_buf *out = writer->out;
+
+	if (rule->kind == JIT_RULE_AT_CFA) {
+		jit_buf__u8(out, DW_CFA_offset | column);
+		jit_buf__uleb(out, -rule->offset / writer->arch->address_size);
+		return;
+	}
+	jit_buf__u8(out, opcodes[rule->kind]);
+	jit_buf__u8(out, column);
+	if (rule->kind == JIT_RULE_REGISTER)
+		jit_buf__u8(out, column_of(writer, rule->reg));
+	else if (rule->kind == JIT_RULE_AT_REGISTER)
+		write_expression(writer, rule, false);
+}
+
+void jit_cfi_writer__begin(struct jit_cfi_writer *writer, const struct jit_arch *arch,
+			   struct jit_cie *cie, struct jit_buf *out)
+{
+	int32_t pushed = arch->call_pushes;
+	/* These few rules fit the CIE's room, so this buffer never grows. */
+	struct jit_buf room = { .data = cie->room, .capacity = sizeof(cie->room) };
+	struct jit_cfi_row entry = {
+		.cfa = { JIT_RULE_REGISTER, arch->sp, pushed },
+		.ra = { pushed ? JIT_RULE_AT_CFA : JIT_RULE_SAME, 0, -pushed },
+		.fp.kind = JIT_RULE_SAME,
+	};
 
 	*cie = (struct jit_cie){
 		.code_align = 1,
 		.data_align = -(int64_t)arch->address_size,
 		.return_column = arch->dwarf_return,
 	};
-	write_cfa(out, arch, &entry);
-	write_slot(out, arch, arch->dwarf_return, entry.ra_slot);
-	write_slot(out, arch, jit_arch__dwarf_number(arch, arch->fp), entry.fp_slot);
+	*writer = (struct jit_cfi_writer){ .arch = arch, .out = &room };
+	write_cfa(writer, &entry.cfa);
+	write_column(writer, arch->dwarf_return, &entry.ra);
+	write_column(writer, column_of(writer, arch->fp), &entry.fp);
+	cie->program = jit_cursor(cie->room, room.size, false);
+	writer->out = out;
+	writer->row = entry;
 }
 
-static void write_change(struct jit_buf *out, const struct jit_arch *arch,
-			 const struct jit_frame *from, const struct jit_frame *to)
+static bool differs(const struct jit_cfi_rule *a, const struct jit_cfi_rule *b)
 {
-	if (from->on_fp != to->on_fp || from->base != to->base)
-		write_cfa(out, arch, to);
-	if (from->fp_slot != to->fp_slot)
-		write_slot(out, arch, jit_arch__dwarf_number(arch, arch->fp), to->fp_slot);
-	if (from->ra_slot != to->ra_slot)
-		write_slot(out, arch, arch->dwarf_return, to->ra_slot);
-	if (from->ra_is_signed != to->ra_is_signed)
-		jit_buf__u8(out, JIT_CFA_NEGATE_RA_STATE);
+	return a->kind != b->kind || a->reg != b->reg || a->offset != b->offset;
 }
 
-uint32_t jit_rules__write(struct jit_buf *out, const struct jit_arch *arch,
-			  const struct jit_frames *frames, uint32_t offset)
+void jit_cfi_writer__row(struct jit_cfi_writer *writer, uint32_t offset,
+			 const struct jit_cfi_row *row)
 {
-	struct jit_frame entry = jit_frame__entry(arch);
-	const struct jit_frame *current = &entry;
+	const struct jit_cfi_row *before = &writer->row;
+	bool new_cfa = differs(&row->cfa, &before->cfa), new_ra = differs(&row->ra, &before->ra);
+	bool new_fp = differs(&row->fp, &before->fp);
+	bool new_sign = row->ra_is_signed != before->ra_is_signed;
 
-	for (uint32_t written = offset;; offset++) {
-		const struct jit_frame *frame = jit_frames__at(frames, offset);
-
-		if (!frame)
-			return offset;
-		if (frame == current)
-			continue;
-		jit_rules__advance(out, offset - written);
-		write_change(out, arch, current, frame);
-		written = offset;
-		current = frame;
-	}
+	if (!new_cfa && !new_ra && !new_fp && !new_sign)
+		return;
+	advance(writer->out, offset - writer->offset);
+	if (new_cfa)
+		write_cfa(writer, &row->cfa);
+	if (new_ra)
+		write_column(writer, writer->arch->dwarf_return, &row->ra);
+	if (new_fp)
+		write_column(writer, column_of(writer, writer->arch->fp), &row->fp);
+	if (new_sign)
+		jit_buf__u8(writer->out, JIT_CFA_NEGATE_RA_STATE);
+	writer->offset = offset;
+	writer->row = *row;
 }

@@ -9,6 +9,8 @@
 #define JIT_EXIT_USAGE 2
 /* In place of an exit status: the command has yet to do its work. */
 #define JIT_GO_ON (-1)
+/* Of one command. */
+#define JIT_MAX_OPTIONS 32
 
 /* Words that someone else owns. A failure to add one is kept, to be checked once. */
 struct jit_words {
@@ -16,9 +18,18 @@ struct jit_words {
 	bool failed;
 };
 
+/* Appends @word, or sets @failed. */
 void jit_words__add(struct jit_words *words, const char *word);
 
-/* One of the four pointers says what the option does. */
+/* What becomes of an option that is another program's: it joins struct jit_forwarding. */
+enum jit_forward {
+	JIT_FORWARD_NOT,
+	JIT_FORWARD_FLAG,
+	JIT_FORWARD_VALUE,
+	JIT_FORWARD_OPTIONAL_VALUE,
+};
+
+/* At most one of the pointers, or @forward, says what the option does. */
 struct jit_option {
 	const char *name;
 	char letter;			/* or 0 */
@@ -27,6 +38,9 @@ struct jit_option {
 	struct jit_words *words;	/* gains the option's value */
 	int *level;			/* becomes @to */
 	int to;
+	const char *bare;		/* with @text: the value may be left out, and is then this */
+	bool takes_more;		/* with @words: it gains the operands that follow it too */
+	enum jit_forward forward;
 };
 
 struct jit_syntax {
@@ -35,8 +49,21 @@ struct jit_syntax {
 	const char **operand;			/* gets the one other word; NULL allows none */
 };
 
-/* @argv starts with the command's name. Returns JIT_GO_ON or an exit status. */
+/*
+ * @argv starts with the command's name. Returns JIT_GO_ON or an exit status. Of two values for one
+ * @text the later counts, except that a second -i is refused: both were meant to be read.
+ */
 int jit_args__parse(const struct jit_syntax *syntax, int argc, char **argv, struct jit_diag *diag);
+
+struct jit_forwarding {
+	struct jit_buf words;			/* for the other program, each with a NUL */
+	/* Whether it has the long option @name. If NULL, it is given every unknown option. */
+	bool (*has_option)(struct jit_str name);
+};
+
+/* The same for a command that also takes another program's options, and the words after those. */
+int jit_args__parse_forwarding(const struct jit_syntax *syntax, struct jit_forwarding *forwarding,
+			       int argc, char **argv, struct jit_diag *diag);
 
 /* Reports bad usage of `perf jit @command`, and returns JIT_EXIT_USAGE. */
 int jit_args__refuse(struct jit_diag *diag, const char *command, const char *format, ...)

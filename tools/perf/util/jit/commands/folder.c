@@ -12,6 +12,22 @@
 
 #define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
+int jit_folder__open(struct jit_folder *folder, int parent, const char *name)
+{
+	int err;
+
+	if (strlen(name) != strlen(JIT_FOLDER_TEMPLATE) || !jit_str__starts(jit_str(name), JIT_FOLDER_PREFIX))
+		return -EINVAL;
+	memcpy(folder->name, name, sizeof(folder->name));
+	folder->parent = fcntl(parent, F_DUPFD_CLOEXEC, 0);
+	folder->fd = openat(parent, folder->name, OPEN_FOLDER);
+	if (folder->parent >= 0 && folder->fd >= 0)
+		return 0;
+	err = -errno;
+	jit_folder__keep(folder);
+	return err;
+}
+
 int jit_folder__create(struct jit_folder *folder, int parent, mode_t mode)
 {
 	char path[PATH_MAX];
@@ -20,14 +36,13 @@ int jit_folder__create(struct jit_folder *folder, int parent, mode_t mode)
 	snprintf(path, sizeof(path), "/proc/self/fd/%d/" JIT_FOLDER_TEMPLATE, parent);
 	if (!mkdtemp(path))
 		return -errno;
-	memcpy(folder->name, strrchr(path, '/') + 1, sizeof(folder->name));
-	folder->parent = fcntl(parent, F_DUPFD_CLOEXEC, 0);
-	folder->fd = openat(parent, folder->name, OPEN_FOLDER);
-	if (folder->parent >= 0 && folder->fd >= 0 && !fchmod(folder->fd, mode))
-		return 0;
-	err = -errno;
-	rmdir(path);
-	jit_folder__keep(folder);
+	err = jit_folder__open(folder, parent, strrchr(path, '/') + 1);
+	if (!err && fchmod(folder->fd, mode))
+		err = -errno;
+	if (err) {
+		rmdir(path);
+		jit_folder__keep(folder);
+	}
 	return err;
 }
 

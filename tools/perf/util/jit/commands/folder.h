@@ -7,7 +7,8 @@
 #include "../base/file.h"
 
 /* perf takes any path that starts with /tmp/perf- for a perf map. */
-#define JIT_FOLDER_TEMPLATE "perfjit.XXXXXX"
+#define JIT_FOLDER_PREFIX "perfjit."
+#define JIT_FOLDER_TEMPLATE JIT_FOLDER_PREFIX "XXXXXX"
 
 struct jit_folder {
 	int parent, fd;
@@ -20,6 +21,9 @@ int jit_folder__create(struct jit_folder *folder, int parent, mode_t mode);
 /* The same in the folder @place. Gives the new one's absolute @path, and reports a failure. */
 int jit_folder__create_in(struct jit_folder *folder, const char *place, mode_t mode,
 			  char path[PATH_MAX], struct jit_diag *diag);
+
+/* Takes hold of the folder @name in @parent, which another process has made in the same way. */
+int jit_folder__open(struct jit_folder *folder, int parent, const char *name);
 
 /* Lets go of the folder and leaves it where it is. */
 void jit_folder__keep(struct jit_folder *folder);

@@ -5,7 +5,8 @@ int jit_code__tables(const struct jit_code *code, struct jit_tables *tables, str
 {
 	tables->rows.count = tables->positions.count = 0;
 	tables->unwinding = jit_cursor(NULL, 0, code->source->target.swap);
-	tables->unwinding_is_own = tables->is_hotspot = false;
+	tables->tier = jit_str("");
+	tables->unwinding_is_own = false;
 	return code->source->decode ? code->source->decode(code, tables, diag) : 0;
 }
 
@@ -17,7 +18,8 @@ int jit_tables__tidy(struct jit_tables *tables, uint64_t size)
 	jit_array__for_each(row, &tables->rows) {
 		if (err || row->offset >= size)
 			break;
-		kept -= kept && tables->rows.at[kept - 1].offset == row->offset;
+		if (kept && tables->rows.at[kept - 1].offset == row->offset)
+			kept--;
 		if (row != &tables->rows.at[kept])
 			tables->rows.at[kept] = *row;
 		kept++;

@@ -1,39 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "process.h"
 
-#include <ctype.h>
 #include <sys/mman.h>
 
-/* Returns what follows @prefix and a number at the start of @text, or NULL. */
-static const char *after_number(const char *text, const char *prefix, uint32_t *number)
-{
-	char *rest;
+#include "doubts.h"
 
-	if (!text || !jit_str__starts(jit_str(text), prefix))
-		return NULL;
-	text += strlen(prefix);
-	if (!isdigit((unsigned char)*text))
-		return NULL;
-	*number = strtoul(text, &rest, 10);
-	return rest;
-}
-
-bool jit_name_has_pid(const char *path, const char *prefix, const char *suffix, uint32_t *pid)
-{
-	const char *rest = after_number(jit_path__name(jit_str(path)).data, prefix, pid);
-
-	return rest && !strcmp(rest, suffix);
-}
-
-static bool is_image(const char *path)
-{
-	const char *name = jit_path__name(jit_str(path)).data, *rest;
-	uint32_t number;
-
-	rest = after_number(name, "jit-", &number) ?: after_number(name, "jitted-", &number);
-	rest = after_number(rest, "-", &number);
-	return rest && !strcmp(rest, ".so");
-}
+#define LARGE_PAGE (2 << 20)
 
 enum jit_backing jit_backing(const char *name, uint32_t flags)
 {
@@ -43,7 +15,7 @@ enum jit_backing jit_backing(const char *name, uint32_t flags)
 	};
 	struct jit_str text = jit_str(name);
 
-	if (is_image(name))
+	if (jit_path__is_image(name))
 		return JIT_BACKING_IMAGE;
 	for (size_t i = 0; i < JIT_COUNT(memory); i++) {
 		if (jit_str__starts(text, memory[i]))
@@ -73,7 +45,7 @@ static struct jit_process *start(struct jit_processes *all, uint32_t pid, uint64
 	process->pid = pid;
 	process->number = all->list.count - 1;
 	process->started = time;
-	process->ended = process->replaced = JIT_NEVER;
+	process->ended = process->replaced = process->first_fork = JIT_NEVER;
 	process->earlier = earlier;
 	if (earlier) {
 		struct jit_process *far = earlier->far_earlier;
@@ -96,6 +68,7 @@ int jit_processes__fork(struct jit_processes *all, uint32_t pid, uint32_t parent
 		return -ENOMEM;
 	child->parent = from;
 	if (from) {
+		from->first_fork = jit_min(from->first_fork, time);
 		memcpy(child->comm, from->comm, sizeof(child->comm));
 		child->has_code_memory = from->has_code_memory;
 	}
@@ -107,19 +80,24 @@ int jit_processes__name(struct jit_processes *all, uint32_t pid, const char *com
 {
 	struct jit_process *process = is_exec ? NULL : latest(all, pid);
 
-	process = process ?: start(all, pid, is_exec ? time : 0);
+	if (!process)
+		process = start(all, pid, is_exec ? time : 0);
 	if (!process)
 		return -ENOMEM;
+	process->is_exec |= is_exec;
 	snprintf(process->comm, sizeof(process->comm), "%s", comm);
 	return 0;
 }
 
 int jit_processes__map(struct jit_processes *all, uint32_t pid, const struct jit_mapping *mapping)
 {
-	struct jit_process *process = latest(all, pid) ?: start(all, pid, 0);
+	struct jit_process *process = latest(all, pid);
 
 	if (!process)
+		process = start(all, pid, 0);
+	if (!process)
 		return -ENOMEM;
+	process->is_injected |= mapping->backing == JIT_BACKING_IMAGE;
 	process->has_code_memory |= mapping->backing == JIT_BACKING_MEMORY &&
 				    (mapping->prot & PROT_EXEC);
 	return jit_array__push(&process->mappings, *mapping);
@@ -134,6 +112,78 @@ void jit_processes__leave(struct jit_processes *all, uint32_t pid, uint32_t tid,
 		process->ended = time;
 }
 
+/* The file's code at @addr, if @mapping was laid over it or beside it. */
+static const struct jit_mapping *code_before(const struct jit_process *process, uint64_t addr,
+					     const struct jit_mapping *mapping)
+{
+	const struct jit_mapping *before = mapping;
+
+	/* The copy is first mapped writable, and each change of that is recorded as a mapping. */
+	for (int changes = 0; changes < 4 && before && before->backing == JIT_BACKING_MEMORY; changes++)
+		before = jit_strata__below(&process->mapping_strata, addr, before);
+	return before && before->backing == JIT_BACKING_FILE && (before->prot & PROT_EXEC) ? before :
+											     NULL;
+}
+
+static bool are_one_file(const struct jit_mapping *a, const struct jit_mapping *b)
+{
+	return a && b && jit_mapping__base(a) == jit_mapping__base(b) && !strcmp(a->name, b->name);
+}
+
+/*
+ * To run from large pages, a program copies its code to anonymous memory at the same address.
+ * Returns the file that @mapping is such a copy of, or NULL. The recording does not show an unload,
+ * so a library that lay there might be gone. Only a program or a runtime's own library counts.
+ */
+static const struct jit_mapping *original_of(const struct jit_process *process,
+					     const struct jit_mapping *mapping)
+{
+	uint64_t start = mapping->layer.start, end = mapping->layer.end;
+	const struct jit_mapping *file;
+	struct jit_cell cell = JIT_EVERYWHERE;
+
+	if (mapping->backing != JIT_BACKING_MEMORY || !(mapping->prot & PROT_EXEC) ||
+	    (start | end) % LARGE_PAGE)
+		return NULL;
+	file = code_before(process, start, mapping);
+	if (!are_one_file(file, code_before(process, end - 1, mapping))) {
+		/* Of a process that was running already, only the file's code on both sides is listed. */
+		file = code_before(process, start - 1, mapping);
+		if (!are_one_file(file, jit_process__mapping(process, end, mapping->layer.time, &cell)))
+			return NULL;
+	}
+	jit_array__for_each(first, &process->mappings) {
+		if (first->backing != JIT_BACKING_FILE)
+			continue;
+		if (strcmp(first->name, file->name) && !jit_runtime__by_file(jit_str(file->name)))
+			return NULL;
+		break;
+	}
+	return file;
+}
+
+static int restore_copied_code(struct jit_process *process)
+{
+	jit_array__for_each(mapping, &process->mappings) {
+		const struct jit_mapping *file = original_of(process, mapping);
+		struct jit_mapping copy;
+
+		if (!file)
+			continue;
+		copy = *file;
+		copy.name = strdup(file->name);
+		if (!copy.name)
+			return -ENOMEM;
+		copy.layer = mapping->layer;
+		copy.pgoff = mapping->layer.start - jit_mapping__base(file);
+		copy.seq = mapping->seq;
+		copy.is_copy = true;
+		free(mapping->name);
+		*mapping = copy;
+	}
+	return 0;
+}
+
 int jit_processes__index(struct jit_processes *all)
 {
 	int err = 0;
@@ -142,6 +192,8 @@ int jit_processes__index(struct jit_processes *all)
 		struct jit_process *process = all->list.at[i];
 
 		err = jit_strata__build_array(&process->mapping_strata, &process->mappings);
+		if (!err)
+			err = restore_copied_code(process);
 	}
 	return err;
 }
@@ -163,6 +215,10 @@ void jit_processes__free(struct jit_processes *all)
 		jit_strata__free(&process->mapping_strata);
 		free_placements(&process->loaded);
 		free_placements(&process->listed);
+		jit_array__free(&process->listed_whole);
+		jit_array__free(&process->arrivals);
+		jit_doubts__delete(process->doubts);
+		jit_array__free(&process->notes);
 		free(process);
 	}
 	jit_array__free(&all->list);
@@ -197,4 +253,13 @@ const struct jit_mapping *jit_process__mapping(const struct jit_process *process
 		cell->end = at_fork.end;
 	}
 	return mapping;
+}
+
+const struct jit_runtime *jit_process__runtime(const struct jit_process *process)
+{
+	const struct jit_runtime *runtime = NULL;
+
+	for (uint32_t i = 0; i < process->mappings.count && !runtime; i++)
+		runtime = jit_runtime__by_file(jit_str(process->mappings.at[i].name));
+	return runtime;
 }

@@ -3,9 +3,12 @@
 #ifndef JIT_MODEL_PROCESS_H
 #define JIT_MODEL_PROCESS_H
 
+#include "../base/file-names.h"
 #include "../base/table.h"
 #include "code.h"
 #include "strata.h"
+
+struct jit_doubts;
 
 enum jit_backing {
 	JIT_BACKING_MEMORY,	/* anonymous or shared memory: where generated code lives */
@@ -16,13 +19,16 @@ enum jit_backing {
 struct jit_mapping {
 	struct jit_layer layer;
 	uint64_t pgoff;
-	uint64_t position;	/* in the recording, just after its record */
 	char *name;
-	uint8_t identity[24];	/* as recorded: device and inode, or a build-id */
 	uint64_t inode;		/* or 0 */
 	uint32_t prot, flags;
-	uint16_t misc;
 	enum jit_backing backing;
+	bool is_copy;		/* it was recorded as memory, which holds a copy of this file's code */
+
+	/* The rest of its record, with which inject repeats it after a mapping of ours. */
+	uint16_t misc;
+	uint8_t identity[24];	/* device and inode, or a build-id */
+	uint64_t seq;		/* where the record ends: see struct jit_part */
 };
 
 /* The address of its file's first byte. */
@@ -48,22 +54,39 @@ struct jit_process {
 	uint32_t pid;
 	uint32_t number;		/* its index in the list */
 	char comm[16];
+	bool is_exec;			/* it took the place of @earlier by an exec */
 	uint64_t started;		/* 0 if it was running before the recording */
 	uint64_t ended;			/* when its last thread left, or JIT_NEVER */
 	uint64_t replaced;		/* when its pid came to mean another one, or JIT_NEVER */
+	uint64_t first_fork;		/* when it made its first child, or JIT_NEVER */
 	struct jit_process *parent;	/* whose memory it inherited at @started, or NULL */
+
+	/* A skip list of the processes that had this pid, for jit_processes__find(). */
 	struct jit_process *earlier;	/* the one before it with this pid, or NULL */
 	struct jit_process *far_earlier;	/* @leap steps back, to search in logarithmic time */
 	uint32_t leap;
 
+	/* Its address space, from the recording. */
 	JIT_ARRAY(struct jit_mapping) mappings;
 	struct jit_strata mapping_strata;
+	bool is_injected;		/* one of @mappings is of an image */
 	bool has_code_memory;		/* executable JIT_BACKING_MEMORY, its own or inherited */
 
+	/* Its code, from its logs. Ask through timeline.h. */
 	struct jit_placements loaded;	/* from dumps */
-	struct jit_placements listed;	/* from a map: these have no times */
+	/* The rows of its map, each from the earliest time at which it may have been written. */
+	struct jit_placements listed;
+	JIT_ARRAY(struct jit_placement) listed_whole;	/* each of the map's codes, over all its rows */
+	JIT_ARRAY(uint64_t) arrivals;	/* when each was surely written; empty if none is known */
+	uint64_t dump_ends;		/* if its dump is cut, the last time that it covers; or 0 */
+	uint32_t first_lost_row;	/* from this one on, @listed has what that dump lost */
+	bool map_has_gaps;		/* another recording has taken replaced rows out of it */
+	bool lost_code_reuses;		/* no map tells where, but it probably replaced other code */
+	struct jit_doubts *doubts;	/* NULL if it can have none */
+	JIT_ARRAY(struct jit_note) notes;	/* from dumps, in the recording's clock */
 	uint64_t slack;			/* how far off the times in @loaded may be */
 	const struct jit_source *dump, *map;	/* its own, or NULL */
+	const char *loss;		/* why code of its may have no name, as "its dump is cut" */
 	bool saw_map;			/* there is one, if only one that was refused */
 };
 
@@ -92,7 +115,7 @@ const struct jit_mapping *jit_process__mapping(const struct jit_process *process
 					       uint64_t time, struct jit_cell *cell);
 
 enum jit_backing jit_backing(const char *name, uint32_t flags);
-/* Whether the file name of @path is @prefix, a number and @suffix. Gives the number. */
-bool jit_name_has_pid(const char *path, const char *prefix, const char *suffix, uint32_t *pid);
+/* The runtime whose files @process has mapped itself, or NULL. */
+const struct jit_runtime *jit_process__runtime(const struct jit_process *process);
 
 #endif /* JIT_MODEL_PROCESS_H */

@@ -107,7 +107,9 @@ int jit_strata__build(struct jit_strata *strata, const void *layers, uint32_t co
 	extents = calloc(count, sizeof(*extents));
 	if (!extents)
 		return -ENOMEM;
-	err = cut_segments(strata, count, extents) ?: grow_tree(strata, extents, count);
+	err = cut_segments(strata, count, extents);
+	if (!err)
+		err = grow_tree(strata, extents, count);
 	free(extents);
 	if (err)
 		jit_strata__free(strata);

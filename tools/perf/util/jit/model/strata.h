@@ -3,8 +3,9 @@
  * Address ranges laid over each other in time. Answers which was on top at an address at a time,
  * in any order of asking, so that samples need no sorting.
  *
- * The ends of the ranges cut the addresses into segments. A binary tree over the segments lists
- * each range, in time order, at the few nodes that make it up exactly.
+ * It is a segment tree. The ends of the ranges cut the addresses into segments, which are the
+ * leaves. Each range is listed, in time order, at the few nodes that make it up exactly, so the
+ * ranges over an address are those on the way from its leaf to the root.
  */
 #ifndef JIT_MODEL_STRATA_H
 #define JIT_MODEL_STRATA_H
@@ -45,6 +46,12 @@ const void *jit_strata__top(const struct jit_strata *strata, uint64_t addr, uint
 			    struct jit_cell *cell);
 /* The layer that @above was laid over at @addr, or NULL. */
 const void *jit_strata__below(const struct jit_strata *strata, uint64_t addr, const void *above);
+
+static inline bool jit_cell__holds(const struct jit_cell *cell, uint64_t addr, uint64_t time)
+{
+	return addr - cell->start < cell->end - cell->start &&
+	       time - cell->from < cell->until - cell->from;
+}
 
 static inline void jit_cell__during(struct jit_cell *cell, uint64_t from, uint64_t until)
 {

@@ -3,8 +3,12 @@
 
 #include <sys/mman.h>
 
+#include "doubts.h"
+
 /* A chain of twins longer than this is not followed, and counts as ambiguous. */
 #define MAX_TWINS 256
+/* The same for the rows of a map at one address. */
+#define MAX_ROWS 256
 
 /* The kernel reports mprotect() as a mapping: of the same file at the same place. */
 static bool only_reprotects(const struct jit_process *process, const struct jit_mapping *mapping)
@@ -65,17 +69,25 @@ static int add_files(struct jit_process *process)
 	return err;
 }
 
+static int index_process(struct jit_process *process)
+{
+	if (process->map || process->lost_code_reuses) {
+		process->doubts = jit_doubts__new(process->map ? process->map : process->dump);
+		if (!process->doubts)
+			return -ENOMEM;
+	}
+	if (add_files(process) || jit_array__sort(&process->loaded.list, layer.time) ||
+	    jit_strata__build_array(&process->loaded.strata, &process->loaded.list))
+		return -ENOMEM;
+	return jit_strata__build_array(&process->listed.strata, &process->listed.list);
+}
+
 int jit_timeline__index(struct jit_processes *all)
 {
 	int err = 0;
 
-	for (uint32_t i = 0; i < all->list.count && !err; i++) {
-		struct jit_process *process = all->list.at[i];
-
-		err = add_files(process) ?: jit_array__sort(&process->loaded.list, layer.time);
-		err = err ?: jit_strata__build_array(&process->loaded.strata, &process->loaded.list);
-		err = err ?: jit_strata__build_array(&process->listed.strata, &process->listed.list);
-	}
+	for (uint32_t i = 0; i < all->list.count && !err; i++)
+		err = index_process(all->list.at[i]);
 	return err;
 }
 
@@ -152,32 +164,137 @@ static void ask_dumps(const struct jit_process *process, uint64_t addr, uint64_t
 	}
 }
 
-static void ask_maps(const struct jit_process *process, uint64_t addr, struct jit_answer *answer)
-{
-	for (; process && !answer->placement; process = process->parent) {
-		const struct jit_strata *rows = &process->listed.strata;
-		const struct jit_placement *row = jit_strata__top(rows, addr, 0, &answer->cell), *below;
+/* A question to the maps of a process and its ancestors. */
+struct inquiry {
+	uint64_t addr, time;
+	struct jit_cell *cell;
+	struct jit_suspects suspects;
+	const struct jit_process *owner;	/* of the first suspect */
+	bool is_settled;			/* the last suspect had surely replaced all before it */
+};
 
-		if (!row)
-			continue;
-		below = jit_strata__below(rows, addr, row);
-		answer->hides_a_row = below && !jit_code__is_twin(below->code, row->code);
+/* .NET lists a block of stubs, and then each stub in it. The block is no function of its own. */
+static bool is_block_around(const struct jit_placement *row, const struct jit_placement *inner)
+{
+	return row->layer.start <= inner->layer.start && inner->layer.end <= row->layer.end &&
+	       row->code->size > inner->code->size && jit_name__is_stub(jit_code__name(row->code));
+}
+
+/* Suspects @row and those under it, down to one that had surely been written, or to row @first. */
+static void suspect_rows(struct inquiry *inquiry, const struct jit_process *process,
+			 const struct jit_placement *row, uint32_t first, bool heed_times)
+{
+	const struct jit_placement *rows = process->listed.list.at, *top = row;
+	const struct jit_placement *whole = process->listed_whole.at;
+
+	for (int seen = 0; row && row >= rows + first; seen++) {
+		if (seen == MAX_ROWS) {
+			inquiry->suspects.rest = "others";
+			return;
+		}
+		if (!inquiry->owner)
+			inquiry->owner = process;
+		if (row == top || !is_block_around(row, top))
+			jit_suspects__add(&inquiry->suspects, &whole[row->code - whole->code]);
+		if (heed_times && process->arrivals.count &&
+		    jit_cell__split(inquiry->cell, inquiry->time, process->arrivals.at[row - rows])) {
+			inquiry->is_settled = true;
+			return;
+		}
+		row = jit_strata__below(&process->listed.strata, inquiry->addr, row);
+	}
+}
+
+static void ask_map(struct inquiry *inquiry, const struct jit_process *process, uint32_t first,
+		    bool has_other_name)
+{
+	const struct jit_strata *rows = &process->listed.strata;
+	const struct jit_placement *row;
+	struct jit_cell ever = JIT_EVERYWHERE;
+
+	row = jit_strata__top(rows, inquiry->addr, inquiry->time, inquiry->cell);
+	if (row && row >= process->listed.list.at + first) {
+		suspect_rows(inquiry, process, row, first, true);
+	} else if (!has_other_name) {
+		/* Code ran there before any row came, so rows come late, and their times tell nothing. */
+		row = jit_strata__top(rows, inquiry->addr, JIT_NEVER, &ever);
+		suspect_rows(inquiry, process, row, first, false);
+	}
+	if (process->map_has_gaps && inquiry->suspects.count && !inquiry->is_settled)
+		inquiry->suspects.rest = "earlier code";
+}
+
+static void ask_maps(struct inquiry *inquiry, const struct jit_process *process, bool shared)
+{
+	struct jit_cell *cell = inquiry->cell, at_fork = JIT_EVERYWHERE;
+
+	ask_map(inquiry, process, 0, false);
+	for (; process->parent && !inquiry->is_settled; process = process->parent) {
+		/* What a child inherited does not change, so only the addresses narrow the cell. */
+		if (!shared) {
+			at_fork.from = 0;
+			at_fork.until = JIT_NEVER;
+			inquiry->cell = &at_fork;
+			inquiry->time = process->started;
+		}
+		/* A parent's row without a time may be from after the fork, and casts no doubt. */
+		if (!inquiry->owner || process->parent->arrivals.count)
+			ask_map(inquiry, process->parent, 0, inquiry->owner);
+	}
+	cell->start = jit_max(cell->start, at_fork.start);
+	cell->end = jit_min(cell->end, at_fork.end);
+	inquiry->cell = cell;
+}
+
+/* The dump of @process has ended, so what it gave as the @answer may have been replaced since. */
+static void ask_about_lost_code(struct inquiry *inquiry, const struct jit_process *process,
+				const struct jit_answer *answer)
+{
+	ask_map(inquiry, process, process->first_lost_row, answer->placement);
+	if (!answer->placement || inquiry->is_settled)
+		return;
+	if (process->lost_code_reuses) {
+		inquiry->owner = process;
+		inquiry->suspects.rest = "later code";
+	}
+	if (inquiry->owner)
+		jit_suspects__add(&inquiry->suspects, answer->placement);
+}
+
+static void conclude(const struct inquiry *inquiry, struct jit_answer *answer)
+{
+	const struct jit_suspects *suspects = &inquiry->suspects;
+
+	if (suspects->count > 1 || suspects->rest) {
+		answer->placement = jit_doubts__name(inquiry->owner->doubts, suspects);
+		answer->verdict = answer->placement ? JIT_VERDICT_DOUBTFUL : JIT_VERDICT_AMBIGUOUS;
+		answer->err = answer->placement ? 0 : -ENOMEM;
+		answer->owner = inquiry->owner;
+	} else if (suspects->count && (!answer->placement || inquiry->is_settled)) {
+		answer->placement = suspects->at[0];
 		answer->verdict = JIT_VERDICT_NAMED;
-		answer->placement = row;
-		answer->owner = process;
+		answer->owner = inquiry->owner;
 	}
 }
 
 void jit_timeline__ask(const struct jit_process *process, uint64_t addr, uint64_t time,
 		       struct jit_answer *answer)
 {
+	struct inquiry inquiry = { .addr = addr, .time = time, .cell = &answer->cell };
+	const struct jit_mapping *mapping;
+
 	*answer = (struct jit_answer){ .cell = JIT_EVERYWHERE };
 	jit_cell__during(&answer->cell, process->started, process->replaced);
-	answer->mapping = jit_process__mapping(process, addr, time, &answer->cell);
+	mapping = answer->mapping = jit_process__mapping(process, addr, time, &answer->cell);
 	ask_dumps(process, addr, time, answer);
 
-	/* A map has no times, so it yields to a dump and to a file's own symbols. */
-	if (answer->verdict == JIT_VERDICT_NOTHING &&
-	    (!answer->mapping || answer->mapping->backing != JIT_BACKING_FILE))
-		ask_maps(process, addr, answer);
+	/* A file has its own symbols, and no code in it is ever replaced. */
+	if (mapping && mapping->backing == JIT_BACKING_FILE)
+		return;
+	if (answer->verdict == JIT_VERDICT_NOTHING)
+		ask_maps(&inquiry, process, mapping && (mapping->flags & MAP_SHARED));
+	else if (process->dump_ends && answer->verdict != JIT_VERDICT_AMBIGUOUS &&
+		 jit_cell__split(&answer->cell, time, process->dump_ends))
+		ask_about_lost_code(&inquiry, process, answer);
+	conclude(&inquiry, answer);
 }

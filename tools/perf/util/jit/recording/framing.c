@@ -3,9 +3,12 @@
 #include "reader.h"
 #include "writer.h"
 
-/* What perf assumes of a compressed recording: zstd, and its default ring buffer or a larger one. */
+/*
+ * What perf assumes of a compressed recording: zstd, and its default ring buffer or a larger one.
+ */
 #define COMPRESSION_ZSTD 1
 #define ASSUMED_RING_SIZE (4 << 20)
+#define ATTR_SIZE_OF_LINUX_4 112
 
 size_t jit_record__begin(struct jit_buf *out, uint32_t type, uint16_t misc)
 {
@@ -34,17 +37,18 @@ struct shift {
 	uint64_t by;
 };
 
+/* Where the byte at @seq ends up. @shift keeps the last answer, so that a near one is quick. */
 static uint64_t shifted(const struct jit_additions *additions, struct shift *shift,
-			uint64_t position)
+			uint64_t seq)
 {
 	const struct jit_edit *edits = additions->edits.at;
 
-	for (; shift->edits && edits[shift->edits - 1].position > position; shift->edits--)
+	for (; shift->edits && edits[shift->edits - 1].seq > seq; shift->edits--)
 		shift->by -= edits[shift->edits - 1].size - edits[shift->edits - 1].skip;
-	for (; shift->edits < additions->edits.count && edits[shift->edits].position <= position;
+	for (; shift->edits < additions->edits.count && edits[shift->edits].seq <= seq;
 	     shift->edits++)
 		shift->by += edits[shift->edits].size - edits[shift->edits].skip;
-	return position + shift->by;
+	return seq + shift->by;
 }
 
 /* The index of AUXTRACE records holds their file offsets. */
@@ -93,7 +97,8 @@ static void write_feature(struct jit_buf *out, const struct jit_recording *recor
 
 static void write_features(struct jit_buf *head, struct jit_buf *tail,
 			   const struct jit_recording *recording,
-			   const struct jit_additions *additions, uint64_t data_at, uint64_t tail_at)
+			   const struct jit_additions *additions, uint64_t data_at,
+			   uint64_t tail_at)
 {
 	uint64_t bitmap[JIT_FEATURES / 64] = { 0 };
 	size_t entry = 0;
@@ -119,6 +124,21 @@ static void write_features(struct jit_buf *head, struct jit_buf *tail,
 	}
 }
 
+/*
+ * An older perf reads attributes that are longer than its own from a pipe, but refuses them in a
+ * file. So those from a pipe lose the fields at their end that are zero.
+ */
+uint64_t jit_attr__size_in_file(const struct jit_recording *recording, struct jit_cursor attr)
+{
+	static const uint64_t zero;
+	uint64_t size = jit_cursor__left(&attr);
+
+	while (recording->is_pipe && size >= ATTR_SIZE_OF_LINUX_4 + sizeof(zero) &&
+	       !memcmp(attr.at + size - sizeof(zero), &zero, sizeof(zero)))
+		size -= sizeof(zero);
+	return size;
+}
+
 int jit_framing__file(const struct jit_recording *recording, const struct jit_additions *additions,
 		      struct jit_buf *head, struct jit_buf *tail)
 {
@@ -127,10 +147,9 @@ int jit_framing__file(const struct jit_recording *recording, const struct jit_ad
 	uint64_t attrs_size, data_size;
 	struct shift shift = { 0 };
 
-	/* Attributes keep their size, since an older perf refuses larger ones. */
 	jit_array__for_each(attr, &recording->attrs) {
 		attrs_at += jit_cursor__left(&attr->ids);
-		attr_size = jit_max(attr_size, jit_cursor__left(&attr->raw));
+		attr_size = jit_max(attr_size, jit_attr__size_in_file(recording, attr->raw));
 	}
 	attrs_size = recording->attrs.count * (attr_size + JIT_PERF_SECTION_SIZE);
 	data_size = shifted(additions, &shift, first->end) - first->start;
@@ -149,8 +168,12 @@ int jit_framing__file(const struct jit_recording *recording, const struct jit_ad
 	jit_array__for_each(attr, &recording->attrs)
 		append(head, attr->ids);
 	jit_array__for_each(attr, &recording->attrs) {
-		append(head, attr->raw);
-		jit_buf__zeros(head, attr_size - jit_cursor__left(&attr->raw));
+		size_t at = head->size, size = jit_min(attr_size, jit_cursor__left(&attr->raw));
+
+		jit_buf__bytes(head, attr->raw.at, size);
+		jit_buf__zeros(head, attr_size - size);
+		if (recording->is_pipe)
+			jit_buf__set_u32(head, at + JIT_ATTR_SIZE_AT, attr_size);
 		jit_buf__u64(head, ids_at);
 		jit_buf__u64(head, jit_cursor__left(&attr->ids));
 		ids_at += jit_cursor__left(&attr->ids);
@@ -199,7 +222,8 @@ static void pipe_features(struct jit_buf *out, const struct jit_recording *recor
 		jit_record__end(out, at);
 		if (out->size - at > UINT16_MAX && !out->failed) {
 			out->size = at;
-			jit_diag__warn(diag, "feature %d of %s is too large for a pipe and is left out",
+			jit_diag__warn(diag, "feature-lost",
+				       "feature %d of %s is too large for a pipe and is left out",
 				       id, recording->path);
 		}
 	}

@@ -4,21 +4,6 @@
 
 #include "reader.h"
 
-/* Places in struct perf_event_attr. */
-enum {
-	ATTR_SIZE_AT = 4,
-	ATTR_SAMPLE_TYPE_AT = 24,
-	ATTR_READ_FORMAT_AT = 32,
-	ATTR_FLAGS_AT = 40,
-	ATTR_BRANCH_TYPE_AT = 72,
-	ATTR_USER_REGS_AT = 80,
-	ATTR_CLOCK_AT = 92,
-	ATTR_INTR_REGS_AT = 96,
-	ATTR_BIT_SAMPLE_ID_ALL = 18,
-	ATTR_BIT_USE_CLOCKID = 25,
-	ATTR_TYPE_TRACEPOINT = 2,
-};
-
 /* In a file all events take the room of the largest. The kernel refuses more than a page. */
 #define MAX_ATTR_SIZE 4096
 
@@ -46,7 +31,7 @@ static bool attr_flag(struct jit_cursor attr, unsigned int bit)
 {
 	bool little = JIT_HOST_IS_LITTLE != attr.swap;
 
-	return u64_at(attr, ATTR_FLAGS_AT) >> (little ? bit : 63 - bit) & 1;
+	return u64_at(attr, JIT_ATTR_FLAGS_AT) >> (little ? bit : 63 - bit) & 1;
 }
 
 static int add_attr(struct jit_recording *recording, struct jit_cursor raw, struct jit_cursor ids)
@@ -55,16 +40,22 @@ static int add_attr(struct jit_recording *recording, struct jit_cursor raw, stru
 		.raw = raw,
 		.ids = ids,
 		.type = u32_at(raw, 0),
-		.sample_type = u64_at(raw, ATTR_SAMPLE_TYPE_AT),
-		.read_format = u64_at(raw, ATTR_READ_FORMAT_AT),
-		.branch_type = u64_at(raw, ATTR_BRANCH_TYPE_AT),
-		.user_regs = u64_at(raw, ATTR_USER_REGS_AT),
-		.intr_regs = u64_at(raw, ATTR_INTR_REGS_AT),
-		.sample_id_all = attr_flag(raw, ATTR_BIT_SAMPLE_ID_ALL),
-		.has_clock = attr_flag(raw, ATTR_BIT_USE_CLOCKID),
+		.config = u64_at(raw, JIT_ATTR_CONFIG_AT),
+		.period = attr_flag(raw, JIT_ATTR_BIT_FREQ) ? 1 : u64_at(raw, JIT_ATTR_PERIOD_AT),
+		.sample_type = u64_at(raw, JIT_ATTR_SAMPLE_TYPE_AT),
+		.read_format = u64_at(raw, JIT_ATTR_READ_FORMAT_AT),
+		.branch_type = u64_at(raw, JIT_ATTR_BRANCH_TYPE_AT),
+		.user_regs = u64_at(raw, JIT_ATTR_USER_REGS_AT),
+		.copy_size = u32_at(raw, JIT_ATTR_USER_STACK_AT),
+		.intr_regs = u64_at(raw, JIT_ATTR_INTR_REGS_AT),
+		.inherit = attr_flag(raw, JIT_ATTR_BIT_INHERIT),
+		.sample_id_all = attr_flag(raw, JIT_ATTR_BIT_SAMPLE_ID_ALL),
+		.has_clock = attr_flag(raw, JIT_ATTR_BIT_USE_CLOCKID),
 	};
+	struct jit_cursor max_stack = from(raw, JIT_ATTR_MAX_STACK_AT);
 
-	attr.monotonic = attr.has_clock && u32_at(raw, ATTR_CLOCK_AT) == CLOCK_MONOTONIC;
+	attr.max_stack = jit_cursor__u16(&max_stack);
+	attr.monotonic = attr.has_clock && u32_at(raw, JIT_ATTR_CLOCK_AT) == CLOCK_MONOTONIC;
 	while (jit_cursor__left(&ids) >= sizeof(uint64_t)) {
 		if (jit_table__set(&recording->attr_by_id, jit_cursor__u64(&ids),
 				   recording->attrs.count))
@@ -158,7 +149,8 @@ static int read_file_header(struct jit_recording *recording, struct jit_cursor *
 	part->start = start;
 	if (!size || size > part->file.size - start) {
 		recording->unfinished = true;
-		jit_diag__warn(diag, "%s %s; its whole records are used, but its features are lost",
+		jit_diag__warn(diag, "recording-cut",
+			       "%s %s; its whole records are used, but its features are lost",
 			       part->file.path,
 			       size ? "is cut short" : "was not finished: was perf record killed?");
 		return err;
@@ -167,7 +159,8 @@ static int read_file_header(struct jit_recording *recording, struct jit_cursor *
 	part->open_ended = false;
 	lost = read_features(recording, in, file);
 	if (lost)
-		jit_diag__warn(diag, "%s is cut short after its samples; %u features are lost",
+		jit_diag__warn(diag, "recording-cut",
+			       "%s is cut short after its samples; %u features are lost",
 			       part->file.path, lost);
 	return err;
 }
@@ -176,7 +169,7 @@ static void take_feature(struct jit_recording *recording, struct jit_cursor body
 {
 	uint64_t id = jit_cursor__u64(&body);
 
-	/* An empty one that should have content only marks the last feature. */
+	/* A pipe ends its features with an empty one. Only these two are empty by nature. */
 	if (id && id < JIT_FEATURES &&
 	    (jit_cursor__left(&body) || id == JIT_FEATURE_BRANCH_STACK || id == JIT_FEATURE_STAT))
 		recording->features[id] = body;
@@ -190,7 +183,7 @@ static int take_header_record(struct jit_recording *recording, const struct jit_
 
 	switch (record->type) {
 	case JIT_RECORD_ATTR:
-		raw = jit_cursor__items(&body, u32_at(body, ATTR_SIZE_AT), 1);
+		raw = jit_cursor__items(&body, u32_at(body, JIT_ATTR_SIZE_AT), 1);
 		if (jit_cursor__left(&raw) < JIT_PERF_MIN_ATTR_SIZE ||
 		    jit_cursor__left(&raw) > MAX_ATTR_SIZE)
 			return -EINVAL;
@@ -209,7 +202,7 @@ static int take_header_record(struct jit_recording *recording, const struct jit_
 	default:
 		return 0;
 	}
-	return err ?: jit_array__push(&recording->header_records, stretch);
+	return err ? err : jit_array__push(&recording->header_records, stretch);
 }
 
 static int read_pipe_header(struct jit_recording *recording, struct jit_diag *diag)
@@ -258,10 +251,11 @@ int jit_recording__read_header(struct jit_recording *recording, struct jit_diag 
 	recording->timed = true;
 	jit_array__for_each(attr, &recording->attrs) {
 		recording->timed &= attr->sample_id_all && (attr->sample_type & JIT_SAMPLE_TIME);
-		tracepoints |= attr->type == ATTR_TYPE_TRACEPOINT;
+		tracepoints |= attr->type == JIT_EVENT_TRACEPOINT;
 	}
 	if (tracepoints && !recording->features[JIT_FEATURE_TRACING_DATA].at)
-		jit_diag__warn(diag, "%s has lost its tracepoints' formats; perf may refuse it",
+		jit_diag__warn(diag, "formats-lost",
+			       "%s has lost its tracepoints' formats; perf may refuse it",
 			       first->path);
 	return 0;
 }

@@ -2,16 +2,16 @@
 #include "reader.h"
 
 #include <inttypes.h>
-#include <zstd.h>
-#include <zstd_errors.h>
+
+#include "unpack.h"
 
 #define UNPACK_WINDOW (256 << 10)
 #define PROGRESS_STEP (4 << 20)
 
 /* All compressed records of a part are one zstd stream, and a record may span two of them. */
 struct jit_unpacker {
-	ZSTD_DCtx *stream;
-	ZSTD_inBuffer packed;
+	struct jit_unpack *stream;
+	struct jit_cursor packed;
 	bool drained;
 	uint64_t start, end, produced;	/* of the compressed record */
 	struct jit_cursor ready;
@@ -21,7 +21,7 @@ struct jit_unpacker {
 static void free_unpacker(struct jit_reader *reader)
 {
 	if (reader->unpacker)
-		ZSTD_freeDCtx(reader->unpacker->stream);
+		jit_unpack__free(reader->unpacker->stream);
 	free(reader->unpacker);
 	reader->unpacker = NULL;
 }
@@ -47,13 +47,14 @@ void jit_reader__init(struct jit_reader *reader, struct jit_recording *recording
 int jit_reader__finish(struct jit_reader *reader, int err)
 {
 	free_unpacker(reader);
-	return err ?: reader->err;
+	return err ? err : reader->err;
 }
 
-static void damaged(struct jit_reader *reader, uint64_t position, const char *cause)
+static void damaged(struct jit_reader *reader, uint64_t seq, const char *cause)
 {
-	reader->err = jit_diag__error(reader->diag, -EINVAL, "%s: the record at byte %" PRIu64 " %s",
-				      reader->part->file.path, position - reader->part->base, cause);
+	reader->err = jit_diag__error(reader->diag, -EINVAL,
+				      "%s: the record at byte %" PRIu64 " %s",
+				      reader->part->file.path, seq - reader->part->base, cause);
 }
 
 static void begin_unpacking(struct jit_reader *reader, const struct jit_record *record)
@@ -63,19 +64,20 @@ static void begin_unpacking(struct jit_reader *reader, const struct jit_record *
 
 	if (!unpacker) {
 		unpacker = reader->unpacker = calloc(1, sizeof(*unpacker));
-		if (unpacker)
-			unpacker->stream = ZSTD_createDCtx();
-		if (!unpacker || !unpacker->stream) {
-			reader->err = -ENOMEM;
+		reader->err = unpacker ? jit_unpack__new(&unpacker->stream) : -ENOMEM;
+		if (reader->err == -ENOTSUP)
+			jit_diag__error(reader->diag, -ENOTSUP,
+					"%s is compressed, and this perf was built without libzstd",
+					reader->part->file.path);
+		if (!unpacker || reader->err)
 			return;
-		}
 		unpacker->ready = jit_cursor(unpacker->window, 0, body.swap);
 	}
 	if (record->type == JIT_RECORD_COMPRESSED2)
 		body = jit_cursor__items(&body, jit_cursor__u64(&body), 1);
 	if (!jit_cursor__ok(&body))
 		damaged(reader, record->start, "is shorter than its compressed data");
-	unpacker->packed = (ZSTD_inBuffer){ body.at, jit_cursor__left(&body), 0 };
+	unpacker->packed = body;
 	unpacker->drained = false;
 	unpacker->start = record->start;
 	unpacker->end = record->end;
@@ -88,25 +90,26 @@ static bool next_unpacked(struct jit_reader *reader, struct jit_record *record)
 	struct jit_unpacker *unpacker = reader->unpacker;
 
 	while (!jit_record__read(record, &unpacker->ready)) {
-		size_t kept = jit_cursor__left(&unpacker->ready), result;
-		ZSTD_outBuffer out = { unpacker->window, sizeof(unpacker->window), kept };
+		size_t kept = jit_cursor__left(&unpacker->ready), filled = kept;
+		int err;
 
 		if (kept > UINT16_MAX)
 			damaged(reader, unpacker->start, "holds a record of an impossible size");
 		if (unpacker->drained || reader->err)
 			return false;
 		memmove(unpacker->window, unpacker->ready.at, kept);
-		result = ZSTD_decompressStream(unpacker->stream, &out, &unpacker->packed);
-		unpacker->produced += out.pos - kept;
-		unpacker->drained = unpacker->packed.pos == unpacker->packed.size &&
-				    out.pos < out.size;
-		unpacker->ready = jit_cursor(unpacker->window, out.pos, reader->in.swap);
-		if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-			reader->err = -ENOMEM;
-		else if (ZSTD_isError(result))
+		err = jit_unpack__more(unpacker->stream, &unpacker->packed, unpacker->window,
+				       UNPACK_WINDOW, &filled);
+		unpacker->produced += filled - kept;
+		unpacker->drained = !jit_cursor__left(&unpacker->packed) && filled < UNPACK_WINDOW;
+		unpacker->ready = jit_cursor(unpacker->window, filled, reader->in.swap);
+		if (err == -ENOMEM)
+			reader->err = err;
+		else if (err)
 			damaged(reader, unpacker->start, "cannot be decompressed");
 		else if (unpacker->produced > JIT_MAX_UNPACKED)
-			damaged(reader, unpacker->start, "unpacks to more than the limit of 256 MiB");
+			damaged(reader, unpacker->start,
+				"unpacks to more than the limit of 256 MiB");
 		if (reader->err)
 			return false;
 	}
@@ -132,17 +135,18 @@ static bool read_with_payload(struct jit_cursor *in, struct jit_record *record)
 	return jit_cursor__ok(in);
 }
 
-static void stop_at(struct jit_reader *reader, uint64_t position)
+static void stop_at(struct jit_reader *reader, uint64_t seq)
 {
 	struct jit_part *part = reader->part;
-	uint64_t offset = position - part->base;
+	uint64_t offset = seq - part->base;
 
 	if (part->file.shrank) {
-		damaged(reader, position, "vanished while it was read");
+		damaged(reader, seq, "vanished while it was read");
 	} else if (!part->open_ended) {
-		damaged(reader, position, "has an impossible size");
+		damaged(reader, seq, "has an impossible size");
 	} else {
-		jit_diag__warn(reader->diag, "%s has no whole record at byte %" PRIu64
+		jit_diag__warn(reader->diag, "recording-cut",
+			       "%s has no whole record at byte %" PRIu64
 			       "; the %" PRIu64 " bytes from there on are left out",
 			       part->file.path, offset, part->end - offset);
 		part->end = offset;
@@ -169,13 +173,13 @@ bool jit_reader__next_slowly(struct jit_reader *reader, struct jit_record *recor
 			continue;
 		}
 
-		start = jit_reader__position(reader, reader->in.at);
+		start = jit_reader__seq(reader, reader->in.at);
 		if (!read_with_payload(&reader->in, record)) {
 			stop_at(reader, start);
 			continue;
 		}
 		record->start = start;
-		record->end = jit_reader__position(reader, reader->in.at);
+		record->end = jit_reader__seq(reader, reader->in.at);
 		if (reader->task)
 			jit_diag__progress(reader->diag, reader->task, start,
 					   jit_recording__size(recording));

@@ -56,7 +56,7 @@ static inline bool jit_record__read(struct jit_record *record, struct jit_cursor
 	return true;
 }
 
-static inline uint64_t jit_reader__position(const struct jit_reader *reader, const uint8_t *at)
+static inline uint64_t jit_reader__seq(const struct jit_reader *reader, const uint8_t *at)
 {
 	return reader->part->base + (at - reader->part->file.data);
 }
@@ -73,8 +73,8 @@ static inline bool jit_reader__next(struct jit_reader *reader, struct jit_record
 	if (in.at < reader->plain_end && jit_record__read(record, &in) &&
 	    record->type < JIT_RECORD_ATTR) {
 		jit_cursor__prefetch(&in, 0);
-		record->start = jit_reader__position(reader, reader->in.at);
-		record->end = jit_reader__position(reader, in.at);
+		record->start = jit_reader__seq(reader, reader->in.at);
+		record->end = jit_reader__seq(reader, in.at);
 		reader->in.at = in.at;
 		return true;
 	}

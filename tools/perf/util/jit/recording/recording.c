@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "../base/draft.h"
+#include "waits.h"
 
 #define SPOOL_CHUNK (1 << 16)
 
@@ -144,6 +145,7 @@ void jit_recording__close(struct jit_recording *recording)
 	jit_array__free(&recording->header_records);
 	jit_table__free(&recording->attr_by_id);
 	jit_buf__free(&recording->piped_build_ids);
+	jit_waits__delete(recording->waits);
 	memset(recording, 0, sizeof(*recording));
 }
 

@@ -10,17 +10,23 @@
 #include "../base/table.h"
 #include "format.h"
 
+struct jit_waits;
+
 /* One recorded event. */
 struct jit_attr {
 	struct jit_cursor raw, ids;
 	uint64_t sample_type, read_format, branch_type, user_regs, intr_regs;
+	uint64_t config;
+	uint64_t period;	/* of a sample that does not state its own */
 	uint32_t type;
-	bool sample_id_all, has_clock, monotonic;
+	uint32_t copy_size;	/* the most bytes of a stack that a sample copies */
+	uint16_t max_stack;	/* the most frames in a callchain; 0 for the kernel's default */
+	bool inherit, sample_id_all, has_clock, monotonic;
 };
 
 /*
- * A file with records from offset @start to @end. A "position" is such an offset plus @base,
- * which orders the records of all parts.
+ * A file with records from offset @start to @end. A byte's "seq" is its offset plus @base: its
+ * number in the sequence of all parts' bytes, which orders their records.
  */
 struct jit_part {
 	struct jit_file file;
@@ -29,7 +35,7 @@ struct jit_part {
 	bool open_ended;	/* nothing says where its records end */
 };
 
-/* The positions of a record in a pipe that a file keeps in its header. */
+/* The seqs of a record in a pipe that a file keeps in its header. */
 struct jit_stretch {
 	uint64_t start, end;
 };
@@ -37,8 +43,9 @@ struct jit_stretch {
 struct jit_recording {
 	const char *path;	/* for messages */
 	bool swap, is_pipe, is_dir;
+	bool is_rewritten;	/* the file at @path has more than this: see rewrite.h */
 	bool unfinished;	/* cut short, or its recorder was killed */
-	bool timed;		/* every record has a time; otherwise its position stands in */
+	bool timed;		/* every record has a time; otherwise its seq stands in */
 	bool compressed;	/* known once it has been read through */
 	struct jit_part *parts;
 	uint32_t nr_parts;
@@ -47,6 +54,7 @@ struct jit_recording {
 	struct jit_cursor features[JIT_FEATURES];	/* .at is NULL for an absent one */
 	JIT_ARRAY(struct jit_stretch) header_records;
 	struct jit_buf piped_build_ids;
+	struct jit_waits *waits;	/* see waits.h; NULL until they are found, or if it has none */
 };
 
 /* @path may be "-". @recording must be closed even if this fails. */

@@ -31,9 +31,9 @@ void jit_additions__free(struct jit_additions *additions)
 	jit_array__free(&additions->edits);
 }
 
-int jit_additions__place(struct jit_additions *additions, size_t offset, uint64_t position)
+int jit_additions__place(struct jit_additions *additions, size_t offset, uint64_t seq)
 {
-	struct jit_edit edit = { position, 0, offset, additions->records.size - offset };
+	struct jit_edit edit = { seq, 0, offset, additions->records.size - offset };
 	uint32_t count = additions->edits.count;
 
 	if (additions->records.failed)
@@ -41,7 +41,7 @@ int jit_additions__place(struct jit_additions *additions, size_t offset, uint64_
 	if (count) {
 		struct jit_edit *last = &additions->edits.at[count - 1];
 
-		if (last->position == position && last->offset + last->size == offset) {
+		if (last->seq == seq && last->offset + last->size == offset) {
 			last->size += edit.size;
 			return 0;
 		}
@@ -51,34 +51,38 @@ int jit_additions__place(struct jit_additions *additions, size_t offset, uint64_
 
 static int add_piece(struct copier *copier, const uint8_t *data, size_t offset, size_t size)
 {
-	if (size && jit_gather__add(&copier->out, data + offset, size))
-		return -1;
-	return size >= LONG_STRETCH ? jit_gather__flush(&copier->out) : 0;
+	int err = size ? jit_gather__add(&copier->out, data + offset, size) : 0;
+
+	if (!err && size >= LONG_STRETCH)
+		err = jit_gather__flush(&copier->out);
+	return err;
 }
 
 static int copy_stretch(struct copier *copier, uint64_t start, uint64_t end)
 {
 	const struct jit_part *part = copier->part;
+	int err = 0;
 
-	while (start < end) {
+	while (start < end && !err) {
 		size_t size = jit_min(end - start, MAX_STRETCH);
 		loff_t offset = start;
 		ssize_t copied = 0;
 
 		if (size >= LONG_STRETCH) {
 			jit_diag__progress(copier->diag, "writing", start, part->end);
-			if (jit_gather__flush(&copier->out))
-				return -1;
+			err = jit_gather__flush(&copier->out);
+			if (err)
+				break;
 			if (!copier->by_hand)
 				copied = copy_file_range(part->fd, &offset, copier->out.fd, NULL,
 							 size, 0);
 			copier->by_hand = copied <= 0;
 		}
-		if (copied <= 0 && add_piece(copier, part->file.data, start, size))
-			return -1;
+		if (copied <= 0)
+			err = add_piece(copier, part->file.data, start, size);
 		start += copied > 0 ? (size_t)copied : size;
 	}
-	return 0;
+	return err;
 }
 
 int jit_part__copy(const struct jit_part *part, const struct jit_additions *additions, int fd,
@@ -86,16 +90,20 @@ int jit_part__copy(const struct jit_part *part, const struct jit_additions *addi
 {
 	struct copier copier = { .part = part, .diag = diag, .out.fd = fd };
 	uint64_t done = part->start;
+	int err;
 
 	jit_array__for_each(edit, &additions->edits) {
-		uint64_t offset = edit->position - part->base;
+		uint64_t offset = edit->seq - part->base;
 
 		if (offset > part->end)
 			continue;
-		if (copy_stretch(&copier, done, offset) ||
-		    add_piece(&copier, additions->records.data, edit->offset, edit->size))
-			return -1;
+		err = copy_stretch(&copier, done, offset);
+		if (!err)
+			err = add_piece(&copier, additions->records.data, edit->offset, edit->size);
+		if (err)
+			return err;
 		done = jit_max(done, offset + edit->skip);
 	}
-	return copy_stretch(&copier, done, part->end) ?: jit_gather__flush(&copier.out);
+	err = copy_stretch(&copier, done, part->end);
+	return err ? err : jit_gather__flush(&copier.out);
 }

@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "../base/draft.h"
+#include "old-output.h"
 
 #define KCORE_DIR "kcore_dir"
 
@@ -17,42 +17,52 @@ struct output {
 	struct jit_diag *diag;
 };
 
+/* The file that need not be kept if the output replaces it, since the output has all of it. */
+static const char *superseded(const struct jit_recording *recording)
+{
+	return recording->is_rewritten ? NULL : recording->path;
+}
+
 static int write_part(const struct output *output, uint32_t index, int fd)
 {
-	if (!index && jit_write_all(fd, output->head.data, output->head.size))
-		return -1;
-	if (jit_part__copy(&output->recording->parts[index], output->additions, fd, output->diag))
-		return -1;
-	/* What it lost was copied as zeros. */
-	if (output->recording->parts[index].file.shrank) {
-		errno = EIO;
-		return -1;
-	}
-	return index ? 0 : jit_write_all(fd, output->tail.data, output->tail.size);
+	const struct jit_part *part = &output->recording->parts[index];
+	int err = index ? 0 : jit_write_all(fd, output->head.data, output->head.size);
+
+	if (!err)
+		err = jit_part__copy(part, output->additions, fd, output->diag);
+	/* If the input was truncated meanwhile, its lost pages were copied as zeros. */
+	if (!err && part->file.shrank)
+		err = -EIO;
+	if (!err && !index)
+		err = jit_write_all(fd, output->tail.data, output->tail.size);
+	return err;
 }
 
 static int write_stream(const struct output *output, const char *path)
 {
 	int fd = strcmp(path, "-") ? open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY) :
 				     fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	struct jit_draft stream = { .fd = fd };
-	int result = fd < 0 ? -1 : 0;
+	int err = 0;
 
-	for (uint32_t i = 0; i < output->recording->nr_parts && !result; i++)
-		result = write_part(output, i, fd);
-	jit_draft__close(&stream);
-	return result;
+	if (fd < 0)
+		return -errno;
+	for (uint32_t i = 0; i < output->recording->nr_parts && !err; i++)
+		err = write_part(output, i, fd);
+	close(fd);
+	return err;
 }
 
 static int write_file(const struct output *output, const char *folder, const char *path)
 {
 	struct jit_draft draft;
-	int result = jit_draft__open(&draft, folder, 0600);
+	int err = jit_draft__open(&draft, folder, 0600);
 
-	if (!result)
-		result = write_part(output, 0, draft.fd) ?: jit_draft__replace(&draft, path);
+	if (!err)
+		err = write_part(output, 0, draft.fd);
+	if (!err)
+		err = jit_output__publish(&draft, path, superseded(output->recording));
 	jit_draft__close(&draft);
-	return result;
+	return err;
 }
 
 /* Copies the files of @from, or if @top its kcore folders: the host's and each guest's. */
@@ -60,104 +70,70 @@ static int copy_kcore(const char *from, const char *to, bool top)
 {
 	char source[PATH_MAX], target[PATH_MAX];
 	DIR *folder = opendir(from);
-	int result = folder ? 0 : -1;
 	struct dirent *entry;
+	int err = 0;
 
-	while (!result && (entry = readdir(folder))) {
+	if (!folder)
+		return -errno;
+	while (!err && (entry = readdir(folder))) {
 		const char *name = entry->d_name;
 
 		if (top ? !jit_str__starts(jit_str(name), KCORE_DIR) : name[0] == '.')
 			continue;
 		if (!jit_path(source, "%s/%s", from, name) || !jit_path(target, "%s/%s", to, name))
-			result = -1;
+			err = -errno;
 		else if (top)
-			result = mkdir(target, 0700) ?: copy_kcore(source, target, false);
+			err = mkdir(target, 0700) ? -errno : copy_kcore(source, target, false);
 		else
-			result = jit_link_or_copy(source, target);
+			err = jit_link_or_copy(source, target);
 	}
-	if (folder)
-		closedir(folder);
-	return result;
-}
-
-/* Afterwards @staging is the earlier output, if there was one. */
-static int swap_in(const char *staging, const char *path)
-{
-	char aside[PATH_MAX];
-
-	if (access(path, F_OK))
-		return rename(staging, path);
-	if (!renameat2(AT_FDCWD, staging, AT_FDCWD, path, RENAME_EXCHANGE))
-		return 0;
-	if (errno != EINVAL || !jit_path(aside, "%s.old", staging) || rename(path, aside))
-		return -1;
-	if (!rename(staging, path))
-		return rename(aside, staging);
-	rename(aside, path);
-	return -1;
+	closedir(folder);
+	return err;
 }
 
 static int assemble(const struct output *output, struct jit_draft *drafts, const char *folder,
 		    const char *path)
 {
 	char staging[PATH_MAX], name[PATH_MAX];
-	int result = 0;
+	int err = 0;
 
 	if (!jit_path(staging, "%s/.perf-jit-XXXXXX", folder) || !mkdtemp(staging))
-		return -1;
-	for (uint32_t i = 0; i < output->recording->nr_parts && !result; i++) {
+		return -errno;
+	for (uint32_t i = 0; i < output->recording->nr_parts && !err; i++) {
 		const char *part = output->recording->parts[i].file.path;
 
-		result = jit_path(name, "%s/%s", staging, jit_path__name(jit_str(part)).data) ?
-			 jit_draft__create(&drafts[i], name) : -1;
+		err = jit_path(name, "%s/%s", staging, jit_path__name(jit_str(part)).data) ?
+			 jit_draft__create(&drafts[i], name) : -errno;
 	}
-	if (!result)
-		result = copy_kcore(output->recording->path, staging, true) ?: swap_in(staging, path);
+	if (!err)
+		err = copy_kcore(output->recording->path, staging, true);
+	if (!err)
+		err = jit_output__move_in(staging, path, superseded(output->recording));
 	jit_remove_tree(staging);
-	return result;
+	return err;
 }
 
 static int write_directory(const struct output *output, const char *folder, const char *path)
 {
 	struct jit_draft *drafts = calloc(output->recording->nr_parts, sizeof(*drafts));
-	int result = drafts ? 0 : -1;
+	int err = drafts ? 0 : -ENOMEM;
 	uint32_t count = 0;
 	sigset_t signals;
 
-	for (; count < output->recording->nr_parts && !result; count++)
-		result = jit_draft__open(&drafts[count], folder, 0600) ?:
-			 write_part(output, count, drafts[count].fd);
-	if (!result) {
+	for (; count < output->recording->nr_parts && !err; count++) {
+		err = jit_draft__open(&drafts[count], folder, 0600);
+		if (!err)
+			err = write_part(output, count, drafts[count].fd);
+	}
+	if (!err) {
 		jit_signals__hold(&signals);
-		result = assemble(output, drafts, folder, path);
+		err = assemble(output, drafts, folder, path);
 		jit_signals__release(&signals);
 	}
 	while (count)
 		jit_draft__close(&drafts[--count]);
 	free(drafts);
-	return result;
-}
-
-/* Whether replacing the folder @path would lose nothing but a recording; -1 if it is unreadable. */
-static int holds_only_a_recording(const char *path)
-{
-	DIR *folder = opendir(path);
-	struct dirent *entry;
-	bool only = true;
-
-	if (!folder)
-		return -1;
-	while (only && (entry = readdir(folder))) {
-		const char *name = entry->d_name;
-
-		if (jit_str__starts(jit_str(name), "data."))
-			only = !name[5 + strspn(name + 5, "0123456789")];
-		else
-			only = !strcmp(name, ".") || !strcmp(name, "..") || !strcmp(name, "data") ||
-			       jit_str__starts(jit_str(name), KCORE_DIR);
-	}
-	closedir(folder);
-	return only;
+	return err;
 }
 
 static int check_stream(const struct jit_recording *recording, const char *path,
@@ -174,7 +150,8 @@ static int check_stream(const struct jit_recording *recording, const char *path,
 				       recording->path);
 	if (recording->is_dir && jit_path(kcore, "%s/" KCORE_DIR, recording->path) &&
 	    !access(kcore, F_OK))
-		jit_diag__warn(diag, "no pipe can carry %s, so it is left out; name a folder with -o",
+		jit_diag__warn(diag, "kcore-lost",
+			       "no pipe can carry %s, so it is left out; name a folder with -o",
 			       kcore);
 	return 0;
 }
@@ -183,16 +160,17 @@ int jit_recording__check_output(const struct jit_recording *recording, const cha
 				struct jit_diag *diag)
 {
 	char folder[PATH_MAX];
-	int replaceable = true;
 	struct stat st;
+	int err = 0;
 
 	if (jit_path__is_stream(path))
 		return check_stream(recording, path, diag);
 	if (!stat(path, &st) && S_ISDIR(st.st_mode))
-		replaceable = recording->is_dir ? holds_only_a_recording(path) : false;
-	if (!replaceable)
-		return jit_diag__error(diag, -EISDIR, "cannot write %s: a folder is in the way", path);
-	if (replaceable < 0 || !jit_path__folder(folder, path) || access(folder, W_OK))
+		err = recording->is_dir ? jit_output__check_folder(path) : -EISDIR;
+	if (err == -EISDIR)
+		return jit_diag__error(diag, -EISDIR, "cannot write %s: a folder is in the way",
+				       path);
+	if (err || !jit_path__folder(folder, path) || access(folder, W_OK))
 		return jit_diag__errno(diag, "cannot write %s", path);
 	return 0;
 }
@@ -205,24 +183,31 @@ static int frame(struct output *output, bool as_pipe)
 	int err = additions->build_ids.failed ? -ENOMEM : 0;
 
 	if (as_pipe && recording->is_pipe) {
-		/* They must precede the mappings, and follow the events, which perf needs first. */
-		uint64_t position = recording->header_records.at->end;
+		/*
+		 * Build-ids must precede the mappings, and follow the events, which perf needs
+		 * first.
+		 */
+		uint64_t seq = recording->header_records.at->end;
 
 		jit_buf__bytes(&additions->records, additions->build_ids.data,
 			       additions->build_ids.size);
 		jit_array__for_each(stretch, &recording->header_records) {
-			if (stretch->start == position)
-				position = stretch->end;
+			if (stretch->start == seq)
+				seq = stretch->end;
 		}
-		err = err ?: jit_additions__place(additions, offset, position);
+		if (!err)
+			err = jit_additions__place(additions, offset, seq);
 	} else {
 		jit_array__for_each(stretch, &recording->header_records) {
-			struct jit_edit drop = { stretch->start, stretch->end - stretch->start, 0, 0 };
+			struct jit_edit drop = { stretch->start, stretch->end - stretch->start, 0,
+						 0 };
 
-			err = err ?: jit_array__push(&additions->edits, drop);
+			if (!err)
+				err = jit_array__push(&additions->edits, drop);
 		}
 	}
-	err = err ?: jit_array__sort(&additions->edits, position);
+	if (!err)
+		err = jit_array__sort(&additions->edits, seq);
 	if (err)
 		return err;
 	return as_pipe ? jit_framing__pipe(recording, additions, &output->head, output->diag) :
@@ -238,7 +223,7 @@ static int deliver(const struct output *output, const char *path)
 	/* A link to an earlier output goes on pointing at the new one. */
 	if ((!realpath(path, target) && !jit_path(target, "%s", path)) ||
 	    !jit_path__folder(folder, target))
-		return -1;
+		return -errno;
 	return output->recording->is_dir ? write_directory(output, folder, target) :
 					   write_file(output, folder, target);
 }
@@ -260,9 +245,13 @@ int jit_recording__write(const struct jit_recording *recording, struct jit_addit
 			err = jit_diag__error(diag, -EIO, "%s shrank while it was read",
 					      recording->parts[i].file.path);
 	}
-	if (!err && deliver(&output, path))
-		err = jit_diag__errno(diag, "cannot write %s",
-				      strcmp(path, "-") ? path : "to standard output");
+	if (!err) {
+		err = deliver(&output, path);
+		if (err)
+			jit_diag__error(diag, err, "cannot write %s: %s",
+					strcmp(path, "-") ? path : "to standard output",
+					strerror(-err));
+	}
 	jit_buf__free(&output.head);
 	jit_buf__free(&output.tail);
 	return err;

@@ -7,10 +7,12 @@ public class Caller {
         return file != null && file.setReadable(true);
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws InterruptedException {
         for (int i = 0; i < 100_000; i++)
             culprit(null);
         for (int i = 0; i < 300; i++)
             culprit(new File("."));
+        // The JVM tells agents of new code from another thread, which does not outlive this one.
+        Thread.sleep(500);
     }
 }

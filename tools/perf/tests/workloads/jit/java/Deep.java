@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -23,10 +25,15 @@ public class Deep {
 
     static void work(boolean yields) {
         long x = 1;
-        for (int i = 0; i < 3_000_000; i++) {
-            x = many(x, 1, 2, 3, 4, 5, 6, 7, 8, 9);
-            if (yields && i % 10_000 == 0)
-                Thread.yield();
+        // A virtual thread has no CPU clock of its own.
+        OperatingSystemMXBean process = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+        long end = process.getProcessCpuTime() + 1_500_000_000L;
+        while (process.getProcessCpuTime() < end) {
+            for (int i = 0; i < 200_000; i++) {
+                x = many(x, 1, 2, 3, 4, 5, 6, 7, 8, 9);
+                if (yields && i % 10_000 == 0)
+                    Thread.yield();
+            }
         }
         System.out.println(x);
     }

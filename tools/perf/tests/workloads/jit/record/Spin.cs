@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-// Spends its time in outer > middle > leaf.
+// Spends half a second of CPU time in outer > middle > leaf.
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 static class Spin {
+	[DllImport("libc")]
+	static extern nint clock();
+
 	[MethodImpl(MethodImplOptions.NoInlining)]
 	static int leaf(int x) {
 		for (int i = 0; i < 20000; i++)
@@ -15,7 +19,7 @@ static class Spin {
 
 	[MethodImpl(MethodImplOptions.NoInlining)]
 	static int outer(int x) {
-		for (int i = 0; i < 5000; i++)
+		for (long end = clock() + 500000; clock() < end;)
 			x = middle(x);
 		return x;
 	}

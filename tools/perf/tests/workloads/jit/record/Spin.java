@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/** Spends its time in outer > middle > leaf. With an argument, says "ready" and never ends. */
+/** Spends 0.5 s in outer > middle > leaf. With an argument, says "ready" and never ends. */
 public class Spin {
 	static int leaf(int x) {
 		for (int i = 0; i < 20000; i++)
@@ -12,8 +12,14 @@ public class Spin {
 	}
 
 	static int outer(int x) {
-		for (int i = 0; i < 5000; i++)
-			x = middle(x);
+		java.lang.management.ThreadMXBean threads =
+			java.lang.management.ManagementFactory.getThreadMXBean();
+		long end = threads.getCurrentThreadCpuTime() + 500_000_000;
+
+		while (threads.getCurrentThreadCpuTime() < end) {
+			for (int i = 0; i < 50; i++)
+				x = middle(x);
+		}
 		return x;
 	}
 

@@ -1,5 +1,5 @@
 %% SPDX-License-Identifier: GPL-2.0
-%% Spends its time in outer > middle > leaf.
+%% Spends half a second of CPU time in outer > middle > leaf.
 -module(spin).
 -export([main/0]).
 
@@ -11,10 +11,14 @@ leaf(X, I) -> leaf((X * 31 + I) rem 999983, I - 1).
 middle(X) -> leaf(X, 20000) + 1.
 
 -spec outer(integer(), non_neg_integer()) -> integer().
-outer(X, 0) -> X;
-outer(X, I) -> outer(middle(X), I - 1).
+outer(X, End) ->
+    case statistics(runtime) of
+        {Now, _} when Now >= End -> X;
+        _ -> outer(middle(X), End)
+    end.
 
 -spec main() -> no_return().
 main() ->
-    io:format("ready ~p~n", [outer(1, 4000)]),
+    {Start, _} = statistics(runtime),
+    io:format("ready ~p~n", [outer(1, Start + 500)]),
     halt().

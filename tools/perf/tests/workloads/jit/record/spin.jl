@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Spends its time in outer > middle > leaf.
+# Spends half a second of CPU time in outer > middle > leaf.
 
 @noinline function leaf(x::Int)::Int
     for i in 1:20000
@@ -11,7 +11,8 @@ end
 @noinline middle(x::Int)::Int = leaf(x) + 1
 
 @noinline function outer(x::Int)::Int
-    for _ in 1:8000
+    stop = ccall(:clock, Clong, ()) + 500_000
+    while ccall(:clock, Clong, ()) < stop
         x = middle(x)
     end
     return x

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// Spends its time in outer > middle > leaf. With an argument, says "ready" and never ends.
+// Spends half a second of CPU time in outer > middle > leaf.
+// With an argument, says "ready" and never ends.
 
 /** @param {number} x @returns {number} */
 function leaf(x) {
@@ -15,8 +16,10 @@ function middle(x) {
 
 /** @param {number} x @returns {number} */
 function outer(x) {
-	for (let i = 0; i < 4000; i++)
-		x = middle(x);
+	for (const end = process.cpuUsage().user + 500000; process.cpuUsage().user < end;) {
+		for (let i = 0; i < 50; i++)
+			x = middle(x);
+	}
 	return x;
 }
 

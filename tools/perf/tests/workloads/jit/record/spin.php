@@ -1,6 +1,6 @@
 <?php
 // SPDX-License-Identifier: GPL-2.0
-// Spends its time in outer > middle > leaf.
+// Spends half a second of CPU time in outer > middle > leaf.
 
 function leaf(int $x): int
 {
@@ -15,9 +15,15 @@ function middle(int $x): int
     return leaf($x) + 1;
 }
 
+function cpu_seconds(): float
+{
+    $usage = getrusage();
+    return $usage["ru_utime.tv_sec"] + $usage["ru_utime.tv_usec"] / 1e6;
+}
+
 function outer(int $x): int
 {
-    for ($i = 0; $i < 4000; $i++) {
+    for ($end = cpu_seconds() + 0.5; cpu_seconds() < $end;) {
         $x = middle($x);
     }
     return $x;

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Spends its time in outer > middle > leaf."""
+"""Spends half a second of CPU time in outer > middle > leaf."""
+
+import time
 
 
 def leaf(x: int) -> int:
@@ -13,7 +15,8 @@ def middle(x: int) -> int:
 
 
 def outer(x: int) -> int:
-    for _ in range(400):
+    end = time.process_time() + 0.5
+    while time.process_time() < end:
         x = middle(x)
     return x
 

@@ -3,8 +3,7 @@
 #ifndef JIT_COMMANDS_DUMP_CHECKS_H
 #define JIT_COMMANDS_DUMP_CHECKS_H
 
-#include "../../base/array.h"
-#include "../../base/table.h"
+#include "../../logs/dump.h"
 #include "tables.h"
 
 struct jit_checked_code {
@@ -12,31 +11,26 @@ struct jit_checked_code {
 	bool unloaded;
 };
 
-struct jit_checked_table {
-	uint64_t offset, addr;
-	struct jit_extent extent;
-	uint32_t loads_before;
-	bool is_lines, has_load;
-};
-
 /* Set the first two fields and zero the rest. */
 struct jit_checker {
 	struct jit_listing *out;
-	const struct jit_wire_header *header;
+	/* As inject reads it. That decides which code a table is for, and what its addresses mean. */
+	const struct jit_dump *dump;
 
 	JIT_ARRAY(struct jit_checked_code) code;
 	struct jit_table code_by_index, code_by_addr;
-	JIT_ARRAY(struct jit_checked_table) tables;
-	struct jit_table lines_by_addr, inlines_by_addr;
+	struct jit_table code_by_table;		/* by the table's offset */
 	uint64_t last_time;
-	uint64_t unwinding_at, close_at;	/* offsets of such records, or 0 */
-	bool told_of_bias;
+	uint64_t unwinding_at, tier_at, close_at;	/* offsets of such records, or 0 */
+	uint64_t tier_addr;
+	bool has_interpreter, told_of_bias;
 };
 
-void jit_checker__header(struct jit_checker *checker);
-/* Returns 0 or -ENOMEM. */
+/* Checks the header. These two return 0 or -ENOMEM. */
+int jit_checker__begin(struct jit_checker *checker);
+/* Checks the dump's next record. */
 int jit_checker__record(struct jit_checker *checker, const struct jit_wire_record *record);
-/* Flags the tables that are left without a load. */
+/* Flags the records that are left without a load. */
 void jit_checker__end(struct jit_checker *checker);
 void jit_checker__free(struct jit_checker *checker);
 

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "../../base/file.h"
-#include "../../inputs/perf_map.h"
+#include "../../logs/perf_map.h"
 #include "../args.h"
 #include "checks.h"
 #include "records.h"
@@ -50,18 +50,23 @@ static void check_tail(struct jit_listing *out, const struct jit_wire *wire)
 				  " zero byte%s", rest, jit_plural(rest));
 }
 
-static int list_dump(struct jit_listing *out, const struct jit_file *file)
+static int list_dump(struct jit_listing *out, struct jit_dump *dump)
 {
+	const struct jit_file *file = &dump->source.file;
+	struct jit_checker checker = { .out = out, .dump = dump };
+	struct jit_diag silent = { 0 };
 	struct jit_wire wire;
-	struct jit_checker checker = { .out = out, .header = &wire.header };
 	struct jit_wire_record record;
 	bool more = true;
-	int err = 0;
+	int err;
 
 	if (!jit_wire__open(&wire, file->data, file->size))
 		return jit_diag__error(&out->diag, -EINVAL, "%s %s", out->path, wire.fault);
+	err = jit_dump__read(dump, &silent);
+	if (err)
+		return err;
 	jit_listing__header(out, &wire);
-	jit_checker__header(&checker);
+	err = jit_checker__begin(&checker);
 	while (more && !err && !out->err) {
 		if (jit_wire__next(&wire, &record)) {
 			jit_listing__record(out, &record);
@@ -117,27 +122,37 @@ static bool is_map(const struct jit_file *file)
 	       (jit_map__next_line(&text, &line) && !line.fault);
 }
 
-static int list(struct jit_listing *out)
+static int list_file(struct jit_listing *out, struct jit_dump *dump)
 {
-	struct jit_file file = { 0 };
-	int err = jit_file__open(&file, out->path), write_err;
+	struct jit_file *file = &dump->source.file;
+	int err = jit_file__open(file, out->path);
 
 	if (err)
 		return jit_diag__error(&out->diag, err, "cannot read %s: %s", out->path,
 				       jit_file_error(err));
-	if (is_map(&file))
-		list_map(out, &file);
+	if (is_map(file))
+		list_map(out, file);
 	else
-		err = list_dump(out, &file);
-	if (file.shrank)
-		jit_diag__warn(&out->diag, "%s was truncated while it was read", out->path);
-	/* Where there is a fault, that is the thing to mend first. */
+		err = list_dump(out, dump);
+	if (file->shrank)
+		jit_diag__warn(&out->diag, "log-shrank", "%s was truncated while it was read",
+			       out->path);
+	/* A fault may be why there is no code, and is then the thing to mend first. */
 	if (!err && !out->diag.warnings && !jit_listing__count(out, "load"))
-		jit_diag__warn(&out->diag, "%s describes no code", out->path);
-	jit_file__close(&file);
-	out->summary &= !err;
+		jit_diag__warn(&out->diag, "log-empty", "%s describes no code", out->path);
+	return err;
+}
+
+static int list(struct jit_listing *out)
+{
+	struct jit_dump *dump = calloc(1, sizeof(*dump));
+	int err = dump ? list_file(out, dump) : -ENOMEM, write_err;
+
+	jit_dump__delete(dump);
+	if (err)
+		out->summary = false;
 	write_err = jit_listing__finish(out);
-	return err ?: write_err;
+	return err ? err : write_err;
 }
 
 int jit_cmd__dump(int argc, char **argv)

@@ -5,21 +5,6 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-#include "../json.h"
-
-static void put(struct jit_listing *out, const char *text)
-{
-	jit_buf__bytes(&out->line, text, strlen(text));
-}
-
-static void put_key(struct jit_listing *out, const char *key)
-{
-	put(out, !out->json ? " " : out->needs_comma ? ",\"" : "\"");
-	put(out, key);
-	put(out, out->json ? "\":" : "=");
-	out->needs_comma = true;
-}
-
 static void flush(struct jit_listing *out)
 {
 	if (!out->err && out->line.failed)
@@ -47,8 +32,13 @@ uint64_t jit_listing__count(const struct jit_listing *out, const char *type)
 
 static void put_type(struct jit_listing *out, const char *type)
 {
-	jit_buf__printf(&out->line, out->json ? "{\"type\":\"%s\"" : "%-9s", type);
-	out->needs_comma = true;
+	if (!out->json) {
+		jit_buf__printf(&out->line, "%-9s", type);
+		return;
+	}
+	out->writer = (struct jit_json){ .out = &out->line };
+	jit_json__begin(&out->writer, NULL, '{');
+	jit_json__text(&out->writer, "type", type);
 }
 
 void jit_listing__begin(struct jit_listing *out, const char *type)
@@ -62,67 +52,72 @@ void jit_listing__begin(struct jit_listing *out, const char *type)
 
 void jit_listing__end(struct jit_listing *out)
 {
-	put(out, out->json ? "}\n" : "\n");
+	if (out->json)
+		jit_json__end(&out->writer, '}');
+	jit_buf__u8(&out->line, '\n');
 	flush(out);
 }
 
 void jit_listing__number(struct jit_listing *out, const char *key, uint64_t value)
 {
-	put_key(out, key);
-	jit_buf__printf(&out->line, "%" PRIu64, value);
+	if (out->json)
+		jit_json__number(&out->writer, key, value);
+	else
+		jit_buf__printf(&out->line, " %s=%" PRIu64, key, value);
 }
 
 void jit_listing__signed(struct jit_listing *out, const char *key, int64_t value)
 {
-	put_key(out, key);
-	jit_buf__printf(&out->line, "%" PRId64, value);
+	if (out->json)
+		jit_json__signed(&out->writer, key, value);
+	else
+		jit_buf__printf(&out->line, " %s=%" PRId64, key, value);
 }
 
 void jit_listing__hex(struct jit_listing *out, const char *key, uint64_t value)
 {
-	put_key(out, key);
-	jit_buf__printf(&out->line, out->json ? "\"0x%" PRIx64 "\"" : "0x%" PRIx64, value);
+	char text[sizeof("0x") + 2 * sizeof(value)];
+
+	snprintf(text, sizeof(text), "0x%" PRIx64, value);
+	jit_listing__text(out, key, jit_str(text));
 }
 
 void jit_listing__text(struct jit_listing *out, const char *key, struct jit_str text)
 {
-	put_key(out, key);
-	if (out->json)
-		jit_buf__json_string(&out->line, text);
-	else
-		jit_buf__printable(&out->line, text);
+	if (out->json) {
+		jit_json__string(&out->writer, key, text);
+		return;
+	}
+	jit_buf__printf(&out->line, " %s=", key);
+	jit_buf__printable(&out->line, text);
 }
 
 void jit_listing__begin_list(struct jit_listing *out, const char *key)
 {
-	if (out->json) {
-		put_key(out, key);
-		put(out, "[");
-	}
-	out->needs_comma = false;
+	if (out->json)
+		jit_json__begin(&out->writer, key, '[');
 }
 
 /* A table can be far larger when listed than in its file, so it is not held as a whole. */
 void jit_listing__begin_item(struct jit_listing *out, const char *type)
 {
 	if (out->json)
-		put(out, out->needs_comma ? ",{" : "{");
+		jit_json__begin(&out->writer, NULL, '{');
 	else
 		jit_buf__printf(&out->line, "\n  %s", type);
 	flush(out);
-	out->needs_comma = false;
 }
 
 void jit_listing__end_item(struct jit_listing *out)
 {
-	put(out, out->json ? "}" : "");
-	out->needs_comma = true;
+	if (out->json)
+		jit_json__end(&out->writer, '}');
 }
 
 void jit_listing__end_list(struct jit_listing *out)
 {
-	put(out, out->json ? "]" : "");
-	out->needs_comma = true;
+	if (out->json)
+		jit_json__end(&out->writer, ']');
 }
 
 void jit_listing__flag(struct jit_listing *out, const char *unit, uint64_t place,
@@ -134,10 +129,11 @@ void jit_listing__flag(struct jit_listing *out, const char *unit, uint64_t place
 	va_start(args, format);
 	vsnprintf(fault, sizeof(fault), format, args);
 	va_end(args);
-	/* So that it follows its record where both go to one place. */
+	/* Both streams may go to one place, and a warning should follow its record there. */
 	if (fflush(stdout) && !out->err)
 		out->err = jit_diag__errno(&out->diag, "cannot write to standard output");
-	jit_diag__warn(&out->diag, "%s, %s %" PRIu64 ": %s", out->path, unit, place, fault);
+	jit_diag__warn(&out->diag, "log-fault",
+		       "%s, %s %" PRIu64 ": %s", out->path, unit, place, fault);
 }
 
 int jit_listing__finish(struct jit_listing *out)

@@ -4,8 +4,9 @@
 #define JIT_COMMANDS_DUMP_LISTING_H
 
 #include "../../base/diag.h"
+#include "../../base/json.h"
 
-#define JIT_LISTING_MAX_TYPES 16
+#define JIT_LISTING_MAX_TYPES 24
 
 struct jit_listing {
 	const char *path;
@@ -16,7 +17,7 @@ struct jit_listing {
 	int err;		/* the first failure to write; later output is dropped */
 
 	struct jit_buf line;
-	bool needs_comma;
+	struct jit_json writer;
 	struct {
 		const char *type;
 		uint64_t count;
@@ -27,6 +28,7 @@ struct jit_listing {
 void jit_listing__begin(struct jit_listing *out, const char *type);
 void jit_listing__end(struct jit_listing *out);
 
+/* The fields of a record or of an item. */
 void jit_listing__number(struct jit_listing *out, const char *key, uint64_t value);
 void jit_listing__signed(struct jit_listing *out, const char *key, int64_t value);
 /* A string in JSON, where numbers lose their low bits past 2^53. */

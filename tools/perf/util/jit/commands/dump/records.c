@@ -124,6 +124,62 @@ static void list_unwinding(struct jit_listing *out, const struct jit_wire_record
 	jit_listing__number(out, "mapped_size", unwinding->mapped_size);
 }
 
+static void list_tier(struct jit_listing *out, const struct jit_wire_record *tier)
+{
+	jit_listing__hex(out, "address", tier->addr);
+	jit_listing__text(out, "name", tier->name);
+}
+
+static void list_thread_name(struct jit_listing *out, const struct jit_wire_record *thread)
+{
+	list_thread(out, thread);
+	jit_listing__hex(out, "stack", thread->stack_start);
+	jit_listing__number(out, "stack_size", thread->stack_size);
+	jit_listing__text(out, "name", thread->name);
+}
+
+static void list_interpreter(struct jit_listing *out, const struct jit_wire_record *record)
+{
+	jit_listing__signed(out, "method_slot", record->layout.method_slot);
+	jit_listing__signed(out, "bytecode_slot", record->layout.bytecode_slot);
+	jit_listing__number(out, "method_register", record->layout.method_register);
+	jit_listing__number(out, "bytecode_register", record->layout.bytecode_register);
+}
+
+static void list_method(struct jit_listing *out, struct jit_wire_method method)
+{
+	jit_listing__begin_item(out, "method");
+	jit_listing__hex(out, "id", method.id);
+	jit_listing__hex(out, "bytecodes", method.bytecodes);
+	jit_listing__number(out, "size", method.size);
+	jit_listing__text(out, "name", method.name);
+	jit_listing__begin_list(out, "lines");
+	while (jit_cursor__left(&method.lines)) {
+		jit_listing__begin_item(out, "  line");
+		jit_listing__number(out, "offset", jit_cursor__u16(&method.lines));
+		jit_listing__number(out, "line", jit_cursor__u16(&method.lines));
+		jit_listing__end_item(out);
+	}
+	jit_listing__end_list(out);
+	jit_listing__end_item(out);
+}
+
+static void list_methods(struct jit_listing *out, const struct jit_wire_record *methods)
+{
+	struct jit_cursor rows = methods->rows;
+	struct jit_wire_method method;
+
+	jit_listing__number(out, "since", methods->since);
+	jit_listing__number(out, "nr_methods", methods->nr_rows);
+	jit_listing__text(out, "file", methods->name);
+	if (!out->details)
+		return;
+	jit_listing__begin_list(out, "methods");
+	for (uint64_t i = 0; i < methods->nr_rows && !out->err && jit_wire__method(&rows, &method); i++)
+		list_method(out, method);
+	jit_listing__end_list(out);
+}
+
 static void list_opaque(struct jit_listing *out, const struct jit_wire_record *record)
 {
 	jit_listing__hex(out, "id", record->id);
@@ -144,7 +200,13 @@ void jit_listing__record(struct jit_listing *out, const struct jit_wire_record *
 		{ JIT_WIRE_UNWINDING, "unwinding", list_unwinding },
 		{ JIT_WIRE_INLINES, "inlines", list_inlines },
 		{ JIT_WIRE_UNLOAD, "unload", list_unload },
-		{ JIT_WIRE_PADDING, "padding", list_opaque },
+		{ JIT_WIRE_LATE_LINES, "late_lines", list_lines },
+		{ JIT_WIRE_TIER, "tier", list_tier },
+		{ JIT_WIRE_THREAD, "thread", list_thread_name },
+		{ JIT_WIRE_INTERPRETER, "interpreter", list_interpreter },
+		{ JIT_WIRE_METHODS, "methods", list_methods },
+		{ JIT_WIRE_METHODS_END, "methods_end", NULL },
+		{ JIT_WIRE_GAP, "gap", NULL },
 		{ 0, "unknown", list_opaque },
 	};
 	const struct kind *kind = kinds;

@@ -37,17 +37,19 @@ static bool extend(struct jit_extent *extent, int64_t offset)
 struct jit_extent jit_check_lines(struct jit_listing *out, const struct jit_wire_record *lines,
 				  bool allows_line_0)
 {
-	uint64_t read = 0, descents = 0, bad_lines = 0, bad_files = 0;
+	bool descends = false, has_bad_file = false;
+	uint64_t read = 0, bad_lines = 0;
 	struct jit_wire_row row = { 0 };
 	struct jit_extent extent = no_extent;
 	struct jit_cursor rows = lines->rows;
 	const char *checked = NULL;
 
 	for (; read < lines->nr_rows && jit_wire__row(&rows, &row); read++) {
-		descents += extend(&extent, (int64_t)(row.addr - lines->addr));
-		bad_lines += (!row.line && !allows_line_0) || row.line > INT32_MAX;
-		if (!row.file.data || row.file.data != checked)
-			bad_files += !row.file.data || !jit_is_clean_text(row.file);
+		descends |= extend(&extent, (int64_t)(row.addr - lines->addr));
+		if ((!row.line && !allows_line_0) || row.line > INT32_MAX)
+			bad_lines++;
+		if (!row.file.data || (row.file.data != checked && !jit_is_clean_text(row.file)))
+			has_bad_file = true;
 		checked = row.file.data;
 	}
 	/* Rows that are read out of step say nothing. */
@@ -62,12 +64,12 @@ struct jit_extent jit_check_lines(struct jit_listing *out, const struct jit_wire
 					 jit_cursor__left(&rows));
 		return no_extent;
 	}
-	if (descents)
+	if (descends)
 		jit_listing__flag_record(out, lines, "rows are not in the order of their addresses");
 	if (bad_lines)
 		jit_listing__flag_record(out, lines, "the line is below 1 in %" PRIu64 " of %" PRIu64
 					 " rows", bad_lines, read);
-	if (bad_files)
+	if (has_bad_file)
 		jit_listing__flag_record(out, lines, "a file name is missing, or is not printable text");
 	return extent;
 }
@@ -139,4 +141,45 @@ struct jit_extent jit_check_inlines(struct jit_listing *out, const struct jit_wi
 	if (has_cycle(out, inlines->positions, count))
 		jit_listing__flag_record(out, inlines, "a position is among its own callers");
 	return extent;
+}
+
+/* Returns what is wrong with @method, or NULL. */
+static const char *find_method_fault(struct jit_wire_method method)
+{
+	int32_t previous = -1;
+
+	if (!method.id)
+		return "has the id 0";
+	if (!method.name.size || !jit_is_clean_text(method.name))
+		return "has no name, or one that is not printable text";
+	while (jit_cursor__left(&method.lines)) {
+		uint16_t offset = jit_cursor__u16(&method.lines);
+
+		jit_cursor__u16(&method.lines);
+		if (offset <= previous)
+			return "has lines that are not in the order of their offsets";
+		if (offset > method.size)
+			return "has a line past its bytecodes";
+		previous = offset;
+	}
+	return NULL;
+}
+
+void jit_check_methods(struct jit_listing *out, const struct jit_wire_record *methods)
+{
+	struct jit_cursor rows = methods->rows;
+	struct jit_wire_method method;
+
+	if (!jit_is_clean_text(methods->name))
+		jit_listing__flag_record(out, methods, "the file name is not printable text");
+	for (uint64_t i = 0; i < methods->nr_rows; i++) {
+		const char *fault = jit_wire__method(&rows, &method) ? find_method_fault(method) :
+								       "overruns the record";
+
+		if (fault) {
+			jit_listing__flag_record(out, methods, "method %" PRIu64 " of %" PRIu64 " %s",
+						 i + 1, methods->nr_rows, fault);
+			return;
+		}
+	}
 }

@@ -10,24 +10,24 @@
 
 #define JIT_AGENT_NAME "libperf-jvmti.so"
 
-/* Sets @path to the agent's absolute path, or to NULL if it is not found. The caller frees it. */
-int jit_agent__find(char **path, struct jit_diag *diag);
-
-/* Appends the agent's option that puts the dump in @dir. */
-void jit_agent__append_dir(struct jit_buf *out, const char *dir);
+/* Sets @path to the agent's absolute path, or to "" if it is not installed. */
+int jit_agent__find(char path[PATH_MAX], struct jit_diag *diag);
+/* Says that it is not installed, and returns -ENOENT. */
+int jit_agent__report_missing(struct jit_diag *diag);
 
 struct jit_attachment {
-	struct jit_jvm jvm;
+	struct jit_peer jvm;
 	struct jit_folder folder;	/* in the JVM's /tmp, for the dump */
 	char agent[PATH_MAX];		/* as the JVM sees it */
 	char dumps[64];			/* the folder as we see it, even after the JVM has gone */
-	bool logging;
+	int lease;			/* the agent logs while this is open; or -1 */
 };
 
 /* Has the JVM log its code, from what it holds now until jit_attachment__stop(). */
-int jit_attachment__start(struct jit_attachment *attachment, const struct jit_record_target *target,
+int jit_attachment__start(struct jit_attachment *attachment, const struct jit_running *target,
 			  const char *agent, struct jit_diag *diag);
-void jit_attachment__stop(struct jit_attachment *attachment, struct jit_diag *diag);
+/* Returns when the dump is complete, or the JVM is not going to answer. */
+void jit_attachment__stop(struct jit_attachment *attachment);
 /* Removes the dump too, unless @keep_dump. */
 void jit_attachment__free(struct jit_attachment *attachment, bool keep_dump);
 

@@ -1,15 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "command.h"
 
+#include <elf.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "../spawn.h"
+#include "../../base/file.h"
 
 #define MAX_SCRIPT 16384
+/* How many scripts are read in search of a runtime. Scripts may name one another. */
+#define MAX_SCRIPTS 16
 #define BETWEEN_WORDS " \t\n\"'`;&|()={}"
+
+struct search {
+	char (*scripts)[MAX_SCRIPT];	/* the text of each, in the order in which they were named */
+	size_t count;
+};
 
 static int check_program(const char *path)
 {
@@ -22,13 +30,15 @@ static int check_program(const char *path)
 
 int jit_command__find(const char *name, char path[PATH_MAX])
 {
-	const char *folders = getenv("PATH") ?: "/bin:/usr/bin";
+	const char *folders = getenv("PATH");
 	int err = -ENOENT;
 
 	if (strchr(name, '/')) {
 		snprintf(path, PATH_MAX, "%s", name);
 		return check_program(path);
 	}
+	if (!folders)
+		folders = "/bin:/usr/bin";
 	do {
 		int size = (int)strcspn(folders, ":");
 
@@ -42,74 +52,93 @@ int jit_command__find(const char *name, char path[PATH_MAX])
 	return err;
 }
 
-/* The runtime that a word of a command line or a script starts. */
-static enum jit_runtime runtime_of_word(struct jit_str word)
+/* Reads the start of a regular file as a C string. Returns whether there was anything. */
+static bool read_start(const char *path, char *text, size_t room)
 {
-	static const char *const python_tools[] = { "pytest", "uv", "poetry", "pipenv", "tox" };
+	struct stat st;
+	int fd = stat(path, &st) || !S_ISREG(st.st_mode) ? -1 : jit_open_regular(path);
+	ssize_t size = fd < 0 ? 0 : read(fd, text, room - 1);
 
-	for (size_t i = 0; i < JIT_COUNT(python_tools); i++) {
-		if (jit_str__equal(word, jit_str(python_tools[i])))
-			return JIT_RUNTIME_PYTHON;
-	}
-	return jit_str__ends(word, ".py") ? JIT_RUNTIME_PYTHON : jit_runtime__by_file(word);
+	if (fd >= 0)
+		close(fd);
+	text[size > 0 ? size : 0] = '\0';
+	return size > 0;
 }
 
-static enum jit_runtime first_runtime_in(const char *text)
+static void add_if_script(struct search *search, const char *path, bool is_program)
 {
-	enum jit_runtime runtime = JIT_RUNTIME_UNKNOWN;
+	char *text;
 
-	while (*text && runtime == JIT_RUNTIME_UNKNOWN) {
-		struct jit_str word = { text, strcspn(text, BETWEEN_WORDS) };
-		bool is_comment = text[0] == '#' && text[1] != '!';
+	if (!search->scripts || search->count == MAX_SCRIPTS)
+		return;
+	text = search->scripts[search->count];
+	if (!read_start(path, text, MAX_SCRIPT))
+		return;
+	if (jit_str__starts(jit_str(text), "#!") || jit_str__ends(jit_str(path), ".sh") ||
+	    (is_program && !jit_str__starts(jit_str(text), ELFMAG)))
+		search->count++;
+}
 
-		if (!is_comment)
+/* A script may well start a database or a browser before the program that is of interest. */
+static const struct jit_runtime *runtime_of_word(const char *word)
+{
+	const struct jit_runtime *runtime = jit_runtime__by_file(jit_str(word));
+	const char *name = jit_path__name(jit_str(word)).data;
+
+	for (const struct jit_runtime *const *row = jit_runtimes; *row; row++) {
+		for (const char *const *wrapper = (*row)->wrappers; wrapper && *wrapper; wrapper++) {
+			if (!fnmatch(*wrapper, name, 0))
+				return *row;
+		}
+	}
+	return runtime && runtime->switch_on ? runtime : NULL;
+}
+
+static const struct jit_runtime *first_runtime_in(struct search *search, const char *text)
+{
+	const struct jit_runtime *runtime = NULL;
+	char word[PATH_MAX];
+
+	while (*text && !runtime) {
+		int size = (int)strcspn(text, BETWEEN_WORDS);
+
+		if (text[0] == '#' && text[1] != '!') {
+			text = strchrnul(text, '\n');
+			continue;
+		}
+		if (size && jit_path(word, "%.*s", size, text)) {
 			runtime = runtime_of_word(word);
-		text = is_comment ? strchrnul(text, '\n') : text + (word.size ?: 1);
+			add_if_script(search, word, false);
+		}
+		text += jit_max(size, 1);
 	}
 	return runtime;
 }
 
-static enum jit_runtime runtime_of_script(const char *path, bool is_program)
+const struct jit_runtime *jit_command__runtime(char *const *command, const char *path)
 {
-	char text[MAX_SCRIPT];
-	struct stat status;
-	FILE *file;
+	const struct jit_runtime *runtime = NULL;
+	struct search search = { calloc(MAX_SCRIPTS, MAX_SCRIPT), 0 };
+	char real[PATH_MAX];
+	size_t read = 0;
 
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
-		return JIT_RUNTIME_UNKNOWN;
-	file = fopen(path, "re");
-	if (!file)
-		return JIT_RUNTIME_UNKNOWN;
-	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
-	fclose(file);
-	if (jit_str__starts(jit_str(text), "#!") || jit_str__ends(jit_str(path), ".sh") ||
-	    (is_program && !jit_str__starts(jit_str(text), "\177ELF")))
-		return first_runtime_in(text);
-	return JIT_RUNTIME_UNKNOWN;
-}
-
-static bool python_has_frame_pointers(const char *path)
-{
-	static const char question[] =
-		"import sys, sysconfig\n"
-		"flags = sysconfig.get_config_var('PY_CORE_CFLAGS') or ''\n"
-		"sys.exit('-fno-omit-frame-pointer' not in flags)\n";
-	const char *const argv[] = { path, "-I", "-S", "-B", "-c", question, NULL };
-	struct jit_diag silent = { 0 };
-
-	return !jit_run(argv, JIT_SPAWN_QUIET, NULL, &silent);
-}
-
-bool jit_command__needs_dwarf(char *const *command, const char *path)
-{
-	enum jit_runtime runtime = jit_runtime__by_file(jit_str(path));
-
-	if (runtime == JIT_RUNTIME_PYTHON)
-		return !python_has_frame_pointers(path);
-	for (size_t i = 0; command[i] && runtime == JIT_RUNTIME_UNKNOWN; i++) {
-		runtime = first_runtime_in(command[i]);
-		if (runtime == JIT_RUNTIME_UNKNOWN)
-			runtime = runtime_of_script(i ? command[i] : path, !i);
+	add_if_script(&search, path, true);
+	/* The program may be a link, of any name, to that of a runtime. */
+	if (!search.count && realpath(path, real))
+		runtime = runtime_of_word(real);
+	for (size_t i = 0; command[i] && !runtime; i++) {
+		runtime = first_runtime_in(&search, command[i]);
+		while (!runtime && read < search.count)
+			runtime = first_runtime_in(&search, search.scripts[read++]);
 	}
-	return jit_runtime__needs_dwarf(runtime);
+	free(search.scripts);
+	return runtime;
+}
+
+bool jit_command__has_other_class(const char *path)
+{
+	char start[EI_NIDENT] = "";
+
+	return read_start(path, start, sizeof(start)) && !memcmp(start, ELFMAG, SELFMAG) &&
+	       start[EI_CLASS] != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
 }

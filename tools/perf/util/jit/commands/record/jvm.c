@@ -5,174 +5,146 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <sys/socket.h>
-#include <sys/time.h>
-#include <sys/un.h>
 #include <unistd.h>
 
+#include "../../base/file.h"
+#include "jvm-flags.h"
+
 #define PROTOCOL_VERSION "1"
-#define POLL_MS 20
 #define WAKE_TIMEOUT_MS 10000
-/* Loading the agent replays all compiled code. */
-#define REPLY_TIMEOUT_S 120
-#define MAX_REPLY (1 << 20)
-
-int jit_jvm__act_as_owner(const struct jit_jvm *jvm)
-{
-	if (jvm->our_uid)
-		return 0;
-	return setegid(jvm->target.gid) || seteuid(jvm->target.uid) ? -errno : 0;
-}
-
-void jit_jvm__act_as_self(const struct jit_jvm *jvm)
-{
-	if (!jvm->our_uid && (seteuid(0) || setegid(jvm->our_gid)))
-		abort();
-}
-
-static bool is_the_jvm(const struct jit_jvm *jvm, int fd)
-{
-	struct ucred peer;
-	socklen_t size = sizeof(peer);
-
-	return !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) && peer.pid == jvm->target.pid;
-}
 
 /* Returns a descriptor or a negative errno. */
-static int dial(const struct jit_jvm *jvm)
+static int dial(const struct jit_peer *jvm)
 {
-	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	struct timeval timeout = { .tv_sec = REPLY_TIMEOUT_S };
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	int err;
+	char name[NAME_MAX];
 
-	if (fd < 0)
-		return -errno;
-	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/.java_pid%d",
-		 jvm->tmp, jvm->target.own_pid);
-	err = jit_jvm__act_as_owner(jvm);
-	if (!err && connect(fd, (struct sockaddr *)&address, sizeof(address)))
-		err = -errno;
-	jit_jvm__act_as_self(jvm);
-	if (!err && !is_the_jvm(jvm, fd))
-		err = -ECONNREFUSED;
-	if (err)
-		close(fd);
-	return err ?: fd;
+	snprintf(name, sizeof(name), ".java_pid%d", jvm->target.own_pid);
+	return jit_peer__dial(jvm, name);
 }
 
-bool jit_jvm__is_listening(const struct jit_jvm *jvm)
+bool jit_jvm__is_listening(const struct jit_peer *jvm)
 {
 	int fd = dial(jvm);
 
 	if (fd >= 0)
 		close(fd);
-	return fd >= 0;
+	/* The second means that its queue of callers is full. */
+	return fd >= 0 || fd == -EAGAIN;
 }
 
-/* On SIGQUIT a JVM that finds this file starts to listen; without it, it prints its threads. */
-static int wake(const struct jit_jvm *jvm, struct jit_diag *diag)
+static int report(const struct jit_peer *jvm, int err, struct jit_diag *diag)
 {
 	pid_t pid = jvm->target.pid;
-	char trigger[NAME_MAX];
-	int fd = -1, err;
 
-	if (!jvm->target.catches_quit)
-		return jit_diag__error(diag, -EPERM, "the JVM (pid %d) takes no agents: %s", pid,
-				       "it is still starting, or attaching is disabled");
-	snprintf(trigger, sizeof(trigger), ".attach_pid%d", jvm->target.own_pid);
-	err = jit_jvm__act_as_owner(jvm);
-	if (!err) {
-		fd = openat(jvm->tmp, trigger, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-		err = fd < 0 && errno != EEXIST ? -errno : 0;
-	}
-	jit_jvm__act_as_self(jvm);
-	if (err)
-		return jit_diag__error(diag, err, "cannot write to the /tmp of pid %d: %s", pid,
-				       strerror(-err));
+	if (err == -EINTR || err == -ENOMEM)
+		return err;
+	if (jit_pid__is_stopped(pid))
+		return jit_diag__error(diag, err, "the JVM (pid %d) is stopped; let it go on first: kill -CONT %d",
+				       pid, pid);
+	return jit_diag__error(diag, err, "cannot talk to the JVM (pid %d): %s", pid, strerror(-err));
+}
 
-	err = kill(pid, SIGQUIT) ? jit_diag__errno(diag, "cannot signal pid %d", pid) : 0;
-	for (int waited = 0; !err && !jit_jvm__is_listening(jvm); waited += POLL_MS) {
-		if (waited >= WAKE_TIMEOUT_MS)
-			err = jit_diag__error(diag, -ETIMEDOUT, "the JVM (pid %d) %s; %s", pid,
-					      "does not answer (-XX:+DisableAttachMechanism?)",
-					      "restart it under perf jit record");
-		usleep(POLL_MS * 1000);
-	}
-	if (fd >= 0) {
+/* The JVM heeds only a file that its own user, or root, has made. */
+static int make_trigger(const struct jit_peer *jvm, const char *name)
+{
+	int err = jit_peer__act_as_owner(jvm), fd = -1;
+	struct stat st;
+
+	if (!err)
+		fd = openat(jvm->tmp, name, O_RDONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
+			    0600);
+	if (!err && (fd < 0 || fstat(fd, &st)))
+		err = -errno;
+	else if (!err && st.st_uid != jvm->target.uid)
+		err = -EEXIST;
+	jit_peer__act_as_self(jvm);
+	if (fd >= 0)
 		close(fd);
-		unlinkat(jvm->tmp, trigger, 0);
-	}
 	return err;
 }
 
-int jit_jvm__open(struct jit_jvm *jvm, const struct jit_record_target *target,
+/*
+ * On SIGQUIT a JVM that finds the trigger file starts to listen. Any other prints its threads on
+ * standard output, or ends; so the signal goes only to one that is known to answer.
+ */
+static int wake(const struct jit_peer *jvm, struct jit_diag *diag)
+{
+	const char *objection = jit_jvm__objection(&jvm->target);
+	pid_t pid = jvm->target.pid;
+	char trigger[NAME_MAX];
+	int err;
+
+	if (objection)
+		return jit_diag__error(diag, -EPERM, "the JVM (pid %d) takes no agent: %s", pid,
+				       objection);
+	snprintf(trigger, sizeof(trigger), ".attach_pid%d", jvm->target.own_pid);
+	err = make_trigger(jvm, trigger);
+	if (err)
+		return jit_diag__error(diag, err, "cannot create /tmp/%s for the JVM (pid %d): %s",
+				       trigger, pid, strerror(-err));
+
+	err = kill(pid, SIGQUIT) ? -errno : 0;
+	for (int waited = 0; !err && !jit_jvm__is_listening(jvm); waited += JIT_PEER_POLL_MS) {
+		usleep(JIT_PEER_POLL_MS * 1000);
+		err = jit_peer__check_wait(jvm, waited, WAKE_TIMEOUT_MS);
+	}
+	unlinkat(jvm->tmp, trigger, 0);
+	return err ? report(jvm, err, diag) : 0;
+}
+
+/* Of two recordings that begin together, the second must not signal a JVM that is just waking. */
+static int wake_in_turn(const struct jit_peer *jvm, struct jit_diag *diag)
+{
+	int turn = jit_peer__take_turn(jvm), err = 0;
+
+	if (turn < 0)
+		return report(jvm, turn, diag);
+	if (!jit_jvm__is_listening(jvm))
+		err = wake(jvm, diag);
+	close(turn);
+	return err;
+}
+
+int jit_jvm__open(struct jit_peer *jvm, const struct jit_running *target,
 		  struct jit_diag *diag)
 {
-	char root[PATH_MAX];
-
-	*jvm = (struct jit_jvm){ *target, -1, -1, geteuid(), getegid() };
-	snprintf(root, sizeof(root), "/proc/%d/root", target->pid);
-	jvm->root = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (jvm->root >= 0)
-		jvm->tmp = openat(jvm->root, "tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (jvm->tmp < 0)
-		return jit_diag__errno(diag, "cannot open %s/tmp", root);
-	return jit_jvm__is_listening(jvm) ? 0 : wake(jvm, diag);
+	if (jit_peer__open(jvm, target, "/tmp"))
+		return jit_diag__errno(diag, "cannot open /proc/%d/root/tmp", target->pid);
+	if (jit_pid__is_stopped(target->pid))
+		return report(jvm, -EAGAIN, diag);
+	return jit_jvm__is_listening(jvm) ? 0 : wake_in_turn(jvm, diag);
 }
 
-void jit_jvm__close(struct jit_jvm *jvm)
-{
-	if (jvm->root >= 0)
-		close(jvm->root);
-	if (jvm->tmp >= 0)
-		close(jvm->tmp);
-	jvm->root = -1;
-	jvm->tmp = -1;
-}
-
-static int exchange(int fd, const char *const request[JIT_JVM_WORDS], struct jit_buf *reply)
+static int exchange(const struct jit_peer *jvm, int fd, const char *const request[JIT_JVM_WORDS],
+		    struct jit_buf *reply)
 {
 	struct jit_buf message = { 0 };
-	char block[BUFSIZ];
-	ssize_t size = 0;
-	int err = 0;
+	int err;
 
 	jit_buf__string(&message, jit_str(PROTOCOL_VERSION));
 	for (size_t i = 0; i < JIT_JVM_WORDS; i++)
 		jit_buf__string(&message, jit_str(request[i]));
-	if (message.failed)
-		err = -ENOMEM;
-	else if (send(fd, message.data, message.size, MSG_NOSIGNAL) < 0)
-		err = -errno;
+	err = jit_peer__exchange(jvm, fd, &message, reply);
 	jit_buf__free(&message);
 
-	while (!err && reply->size < MAX_REPLY && (size = read(fd, block, sizeof(block))) > 0)
-		jit_buf__bytes(reply, block, size);
-	if (size < 0)
-		err = errno == EAGAIN ? -ETIMEDOUT : -errno;
 	if (reply->size && reply->data[reply->size - 1] == '\n')
 		reply->size--;
 	jit_buf__u8(reply, 0);
-	return err ?: reply->failed ? -ENOMEM : 0;
+	return reply->failed ? -ENOMEM : err;
 }
 
-int jit_jvm__ask(const struct jit_jvm *jvm, const char *const request[JIT_JVM_WORDS],
+int jit_jvm__ask(const struct jit_peer *jvm, const char *const request[JIT_JVM_WORDS],
 		 struct jit_buf *reply, struct jit_diag *diag)
 {
 	int fd = dial(jvm);
-	int err = fd < 0 ? fd : exchange(fd, request, reply);
+	int err = fd < 0 ? fd : exchange(jvm, fd, request, reply);
 	const char *text;
 	bool refused;
 
 	if (fd >= 0)
 		close(fd);
 	if (err)
-		return jit_diag__error(diag, err, "cannot talk to the JVM (pid %d): %s",
-				       jvm->target.pid, strerror(-err));
+		return report(jvm, err, diag);
 
 	/* The first line is the status. */
 	refused = reply->data[0] != '0';
@@ -184,19 +156,4 @@ int jit_jvm__ask(const struct jit_jvm *jvm, const char *const request[JIT_JVM_WO
 		return jit_diag__error(diag, -EIO, "the JVM (pid %d) refused: %s", jvm->target.pid,
 				       (char *)reply->data);
 	return 0;
-}
-
-bool jit_jvm__keeps_frame_pointers(const struct jit_record_target *target)
-{
-	static const char *const request[] = { "printflag", "PreserveFramePointer", "", "" };
-	struct jit_diag silent = { 0 };
-	struct jit_buf reply = { 0 };
-	struct jit_jvm jvm;
-	bool keeps = !jit_jvm__open(&jvm, target, &silent) &&
-		     !jit_jvm__ask(&jvm, request, &reply, &silent) && reply.data &&
-		     strstr((char *)reply.data, ":+");
-
-	jit_jvm__close(&jvm);
-	jit_buf__free(&reply);
-	return keeps;
 }

@@ -3,15 +3,9 @@
 
 #include <unistd.h>
 
+#include "../../base/spawn.h"
 #include "rights.h"
-#include "run.h"
-#include "../spawn.h"
-
-/* Each such sample copies 32 KB of stack, so there are fewer, and a larger buffer holds them. */
-#define DWARF_STACKS "dwarf,32768"
-#define DWARF_RATE "499"
-#define DWARF_BUFFER "2M"
-#define DWARF_BUFFER_BYTES (2 << 20)
+#include "sampling.h"
 
 static void add_two(struct jit_words *words, const char *first, const char *second)
 {
@@ -19,55 +13,66 @@ static void add_two(struct jit_words *words, const char *first, const char *seco
 	jit_words__add(words, second);
 }
 
-static void add_defaults(struct jit_words *words, const struct jit_record_options *options,
-			 bool dwarf)
+static void add_dwarf_defaults(struct jit_perf_line *line, const struct jit_request *request)
 {
-	if (!options->has_clock)
+	struct jit_sampling sampling = jit_sampling__choose(jit_raw__free_bytes(line->raw),
+							    request->inject.stacks, request->wall);
+
+	snprintf(line->rate, sizeof(line->rate), "%u", sampling.rate);
+	snprintf(line->buffer, sizeof(line->buffer), "%uK", sampling.buffer_kb);
+	if (!request->has_rate && !request->loop.interval)
+		add_two(&line->words, "-F", line->rate);
+	if (!request->has_buffer_size && sampling.buffer_kb)
+		add_two(&line->words, "-m", line->buffer);
+	if (!request->has_compression && sampling.compress && !request->loop.interval)
+		jit_words__add(&line->words, "--compression-level=1");
+}
+
+static void add_defaults(struct jit_perf_line *line, const struct jit_request *request)
+{
+	struct jit_words *words = &line->words;
+
+	if (!request->has_clock)
 		add_two(words, "-k", "mono");
-	if (!options->has_stacks)
-		add_two(words, "--call-graph", dwarf ? DWARF_STACKS : "fp");
-	if (!options->has_stacks && dwarf) {
-		if (!options->has_rate)
-			add_two(words, "-F", DWARF_RATE);
-		if (!options->has_buffer_size && jit_rights__lock_buffers(DWARF_BUFFER_BYTES))
-			add_two(words, "-m", DWARF_BUFFER);
-	}
+	if (!request->has_event && line->needs_clock)
+		add_two(words, "-e", "cpu-clock");
+	if (!request->has_rate && request->loop.interval)
+		add_two(words, "-F", JIT_LOOP_RATE);
+	if (!request->has_stacks)
+		add_two(words, "--call-graph", line->dwarf ? JIT_DWARF_STACKS : "fp");
+	if (request->has_stacks ? request->has_copies && request->inject.stacks : line->dwarf)
+		add_dwarf_defaults(line, request);
+	if (!request->has_control)
+		jit_words__add(words, line->raw->control_option);
 	/* Having fallen back to user space, perf still asks for kernel frames, and may fail. */
 	if (!jit_rights__see_kernel())
 		jit_words__add(words, "--user-callchains");
-	if (options->beyond_command)
+	if (request->beyond_command)
 		return;
-	/* Each spares perf a wait at the end; the second also covers files seen only as callers. */
+	/* This spares perf a wait at the end. */
 	jit_words__add(words, "--no-bpf-event");
-	if (!options->has_build_ids)
-		jit_words__add(words, "--buildid-all");
+	/* The first covers files that are seen only as callers, and report --time needs the second. */
+	if (!request->has_build_ids && !request->loop.interval)
+		add_two(words, "--buildid-all", "--timestamp-boundary");
 }
 
-/* `php -n` reads no settings file, ours included. */
-static bool reads_no_settings(char *const *command)
+static void add_command(struct jit_perf_line *line, char *const *command)
 {
-	while (*++command) {
-		if (!strcmp(*command, "-n") || !strcmp(*command, "--no-php-ini"))
-			return true;
-	}
-	return false;
-}
+	const struct jit_runtime *runtime = jit_runtime__by_file(jit_str(command[0]));
+	const char *const *more = NULL;
 
-static void add_command(struct jit_perf_line *line, const struct jit_record_options *options,
-			const char *dumps)
-{
-	char *const *command = options->command;
-	enum jit_runtime runtime = jit_runtime__by_file(jit_str(command[0]));
-	bool may_switch = jit_record_options__may_switch(options, runtime);
+	jit_words__add(&line->words, "--");
+	jit_words__add(&line->words, line->self);
+	if (jit_inside_perf)
+		jit_words__add(&line->words, "jit");
+	jit_words__add(&line->words, "record");
+	add_two(&line->words, JIT_EXEC_OPTION, line->session->owner);
 
 	jit_words__add(&line->words, command[0]);
-	if (may_switch && runtime == JIT_RUNTIME_PHP && reads_no_settings(command))
-		add_two(&line->words, "-d", JIT_PHP_SWITCH);
-	/* V8 prints its side log on standard output if it can't create the file. */
-	if (may_switch && runtime == JIT_RUNTIME_NODE && access(".", W_OK)) {
-		snprintf(line->v8_log, sizeof(line->v8_log), "--logfile=%s/v8.log", dumps);
-		add_two(&line->words, line->v8_log, "--no-logfile-per-isolate");
-	}
+	if (jit_switchboard__find(line->board, runtime) && runtime->more_arguments)
+		more = runtime->more_arguments(command);
+	while (more && *more)
+		jit_words__add(&line->words, *more++);
 	while (*++command)
 		jit_words__add(&line->words, *command);
 }
@@ -83,27 +88,27 @@ static void note_words(struct jit_words *words, struct jit_diag *diag)
 	jit_buf__free(&line);
 }
 
-int jit_perf_line__build(struct jit_perf_line *line, const struct jit_record_options *options,
-			 bool dwarf, const char *dumps, struct jit_diag *diag)
+int jit_perf_line__build(struct jit_perf_line *line, struct jit_diag *diag)
 {
+	const struct jit_request *request = line->board->request;
 	struct jit_words *words = &line->words;
 
-	memset(line, 0, sizeof(*line));
 	if (!realpath("/proc/self/exe", line->self))
 		return jit_diag__errno(diag, "cannot resolve /proc/self/exe");
-	snprintf(line->pid, sizeof(line->pid), "%d", getpid());
 
 	add_two(words, jit_perf_program(), "record");
-	add_defaults(words, options, dwarf);
-	for (uint32_t i = 0; i < options->for_perf.list.count; i++)
-		jit_words__add(words, options->for_perf.list.at[i]);
-	add_two(words, "-o", options->inject.output);
-	if (options->command) {
-		jit_words__add(words, "--");
-		add_two(words, line->self, "record");
-		add_two(words, JIT_EXEC_OPTION, line->pid);
-		add_command(line, options, dumps);
+	add_defaults(line, request);
+	for (uint32_t i = 0; i < request->for_perf.list.count; i++)
+		jit_words__add(words, request->for_perf.list.at[i]);
+	/* Mappings come with the first event, which must stay on when this one is held back. */
+	if (line->waiting[0]) {
+		add_two(words, "-e", line->waiting);
+		add_two(words, "--switch-events", "--period");
+		jit_words__add(words, "--raw-samples");
 	}
+	add_two(words, "-o", request->loop.interval ? "-" : line->raw->path);
+	if (request->command)
+		add_command(line, request->command);
 	note_words(words, diag);
 	jit_words__add(words, NULL);
 	return words->failed ? -ENOMEM : 0;

@@ -2,264 +2,497 @@
 /* perf jit record: switch the logs on, record, inject, and clear the logs away. */
 #include "record.h"
 
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "agent.h"
+#include "../../base/clock.h"
+#include "../../base/heap.h"
+#include "advice.h"
+#include "attach.h"
 #include "command.h"
-#include "litter.h"
-#include "options.h"
+#include "janitor.h"
+#include "jvm-flags.h"
+#include "kernel-time.h"
+#include "loop-logs.h"
+#include "loop.h"
+#include "map-times.h"
+#include "outside.h"
 #include "perf-line.h"
+#include "remove-logs.h"
 #include "rights.h"
-#include "run.h"
-#include "silence.h"
+#include "wall.h"
 
-struct record {
-	struct jit_record_options options;
-	struct jit_session session;
+/* How often the disk and the processes' clocks are looked at. */
+#define SLOW_TICK_MS 50
+
+struct recorder {
+	struct jit_request request;
 	struct jit_diag *diag;
-	char *agent;
-	bool dwarf;
-	bool keep_logs;
-	struct timespec began;
-	struct stat earlier_output;
+	struct jit_session session;
+	struct jit_raw raw;
+	struct jit_workspace workspace;
+	struct jit_switchboard board;
+	struct jit_attached attached;
+	struct jit_outside outside;
+	struct jit_loop loop;
+	struct jit_wall wall;
+	struct jit_janitor janitor;
+	struct jit_map_times map_times;
+	struct jit_kernel_meter meter;
 
-	struct jit_folder scratch;
-	char dumps[PATH_MAX];
-	JIT_ARRAY(struct jit_attachment) attachments;
+	char agent[PATH_MAX];		/* "" if there is none */
+	bool dwarf;			/* stacks need copies, unless the user has chosen */
+	bool needs_clock;		/* a runtime whose frames are read is in sight */
+	struct timespec began;
+	int64_t slow_tick;
+	bool keep_logs, keep_copies;
+	bool is_empty;			/* inject has found no samples */
 };
 
-static int report_no_agent(struct jit_diag *diag)
+static bool needs_copies(const struct recorder *recorder, const struct jit_runtime *runtime)
 {
-	return jit_diag__error(diag, -ENOENT, "the Java agent, %s, is not installed; %s",
-			       JIT_AGENT_NAME, "build perf-jit with a JDK, or set PERF_JIT_AGENT");
+	return runtime->needs_dwarf ||
+	       (runtime->resolves_from_copies && recorder->request.inject.stacks);
 }
 
-static int attach(struct record *record, const struct jit_record_target *target)
+static int prepare_target(struct recorder *recorder, pid_t id)
 {
-	struct jit_attachment attachment;
-	int err;
+	struct jit_running target;
+	int err = jit_running__read(&target, id, recorder->diag);
 
-	if (!record->agent)
-		return report_no_agent(record->diag);
-	if (!jit_array__reserve(&record->attachments, 1))
-		return -ENOMEM;
-	err = jit_attachment__start(&attachment, target, record->agent, record->diag);
-	return err ?: jit_array__push(&record->attachments, attachment);
-}
-
-static int prepare_target(struct record *record, pid_t id)
-{
-	struct jit_record_target target;
-	int err = jit_record_target__read(&target, id, record->diag);
-
-	if (err || target.runtime == JIT_RUNTIME_UNKNOWN ||
-	    !jit_record_options__may_switch(&record->options, target.runtime))
+	if (err)
 		return err;
-	if (target.runtime != JIT_RUNTIME_JAVA) {
-		record->dwarf |= jit_runtime__needs_dwarf(target.runtime);
-		if (!target.has_dump && !target.has_map)
-			jit_diag__warn(record->diag, "%s (pid %d) %s; restart it with %s, or %s",
-				       jit_runtime__title(target.runtime), target.pid,
-				       "does not log its JIT code, which will have no names",
-				       jit_runtime__switch(target.runtime), "under perf jit record");
+	jit_map_times__add(&recorder->map_times, &target, NULL);
+	if (!target.runtime)
 		return 0;
+	recorder->dwarf |= needs_copies(recorder, target.runtime);
+	if (target.runtime->agent_host && !jit_jvm__keeps_frame_pointers(&target)) {
+		recorder->dwarf = true;
+		if (recorder->request.has_frame_pointers)
+			jit_diag__warn(recorder->diag, "no-frame-pointers",
+				       "the JVM (pid %d) %s; leave out -g or --call-graph for whole stacks",
+				       target.pid, "keeps no frame pointers");
 	}
 
-	err = target.has_dump ? 0 : attach(record, &target);
-	if (err || jit_jvm__keeps_frame_pointers(&target))
-		return err;
-	record->dwarf = true;
-	if (record->options.has_frame_pointers)
-		jit_diag__warn(record->diag, "the JVM (pid %d) %s; leave out -g for whole stacks",
-			       target.pid, "keeps no frame pointers");
-	return 0;
+	/* A runtime that we never switch on can't be chosen or left out, and only gets advice. */
+	if (target.runtime->switch_on && !jit_request__may_switch(&recorder->request, target.runtime))
+		return 0;
+	err = jit_outside__add(&recorder->outside, target.pid, target.runtime, recorder->diag);
+	recorder->needs_clock |= err > 0;
+	if (err)
+		return err < 0 ? err : 0;
+	return jit_attached__add(&recorder->attached, &target, recorder->agent, &recorder->map_times,
+				 recorder->diag);
 }
 
-static int make_subfolder(char path[PATH_MAX], const char *parent, const char *name, mode_t mode,
-			  struct jit_diag *diag)
+static bool command_needs_copies(const struct recorder *recorder, const struct jit_runtime *runtime,
+				 const char *program)
 {
-	if (!jit_path(path, "%s/%s", parent, name) || mkdir(path, mode) || chmod(path, mode))
-		return jit_diag__errno(diag, "cannot make a folder in %s", parent);
-	return 0;
+	if (!runtime || !needs_copies(recorder, runtime))
+		return false;
+	/* Frames that are read find their place by the addresses in a copy. */
+	if (jit_outside__reads(&recorder->outside, runtime))
+		return true;
+	/* Only the runtime's own program can be asked how it was built. */
+	return !runtime->has_frame_pointers || jit_runtime__by_file(jit_str(program)) != runtime ||
+	       !runtime->has_frame_pointers(program);
 }
 
-static int make_scratch(struct record *record, char settings[PATH_MAX])
+static int prepare_command(struct recorder *recorder, const char *program)
 {
-	struct jit_diag *diag = record->diag;
-	char path[PATH_MAX];
+	const struct jit_request *request = &recorder->request;
+	const struct jit_runtime *runtime = jit_runtime__by_file(jit_str(program));
+	const struct jit_runtime *in_sight = jit_command__runtime(request->command, program);
+	bool frame_pointers = request->has_frame_pointers, wants_agent = false;
+	char *agent = recorder->agent;
 
-	/* What root starts may go on as another user, who must still be able to log. */
-	return jit_folder__create_in(&record->scratch, jit_temp_folder(), 0711, path, diag) ?:
-	       make_subfolder(record->dumps, path, "dumps", geteuid() ? 0700 : 01733, diag) ?:
-	       make_subfolder(settings, path, "settings", 0755, diag);
+	for (const struct jit_runtime *const *row = jit_runtimes; *row; row++)
+		wants_agent |= (*row)->agent_host && jit_request__may_switch(request, *row);
+	if (wants_agent && !agent[0] && runtime && runtime->agent_host)
+		return jit_agent__report_missing(recorder->diag);
+	/* An agent that only some users can read serves those, which is better than none. */
+	if (wants_agent && agent[0] && !jit_workspace__offer(&recorder->workspace, agent) &&
+	    strchr(agent, '=')) {
+		jit_diag__warn(recorder->diag, "switch-left-out",
+			       "Java's log is left off: no JVM loads %s, for the = in that path", agent);
+		agent[0] = '\0';
+	}
+	recorder->needs_clock = jit_outside__reads(&recorder->outside, in_sight);
+	if (!request->has_stacks) {
+		recorder->dwarf |= command_needs_copies(recorder, in_sight, program);
+		frame_pointers = !recorder->dwarf;
+	}
+	return jit_switchboard__set(&recorder->board, program, agent[0] ? agent : NULL,
+				    frame_pointers, recorder->diag);
 }
 
-static int prepare_command(struct record *record, const char *program)
+static struct jit_outcome outcome_of(const struct recorder *recorder)
 {
-	const struct jit_record_options *options = &record->options;
-	char settings[PATH_MAX];
-	struct jit_switches switches = {
-		options->runtimes, record->agent, record->dumps, settings,
-		options->has_frame_pointers,
+	const struct jit_request *request = &recorder->request;
+
+	return (struct jit_outcome){
+		.board = &recorder->board,
+		.outside = &recorder->outside,
+		.began = recorder->began,
+		.failed = recorder->session.status && !recorder->session.requests,
+		.lacks_copies = request->inject.stacks && !request->has_stacks && !recorder->dwarf,
 	};
-
-	if (!record->agent && jit_record_options__may_switch(options, JIT_RUNTIME_JAVA) &&
-	    jit_runtime__by_file(jit_str(program)) == JIT_RUNTIME_JAVA)
-		return report_no_agent(record->diag);
-	if (!options->has_stacks) {
-		record->dwarf |= jit_command__needs_dwarf(options->command, program);
-		switches.frame_pointers = !record->dwarf;
-	}
-	return make_scratch(record, settings) ?: jit_switches__apply(&switches, record->diag);
 }
 
-static int run_perf(struct record *record)
+static int begin_loop(struct recorder *recorder)
 {
-	struct jit_perf_line line;
-	int err = jit_perf_line__build(&line, &record->options, record->dwarf, record->dumps,
-				       record->diag);
+	struct jit_loop *loop = &recorder->loop;
+	int err = jit_loop__begin(loop, &recorder->raw, recorder->request.loop.interval, recorder->diag);
 
+	loop->worker.desk.attached = &recorder->attached;
+	loop->worker.order.outcome = outcome_of(recorder);
 	if (!err)
-		err = jit_session__run(&record->session, line.words.list.at,
-				       record->options.command, record->diag);
-	jit_perf_line__free(&line);
+		jit_session__use_pipe(&recorder->session, loop->stream.ends[1]);
 	return err;
 }
 
-/* perf's status is the command's, so it doesn't tell whether perf itself failed. */
-static int check_recorded(const struct record *record)
+static int prepare(struct recorder *recorder, const char *program)
 {
-	const struct jit_record_options *options = &record->options;
-	const struct stat *earlier = &record->earlier_output;
-	struct stat output;
+	const struct jit_request *request = &recorder->request;
+	struct jit_diag *diag = recorder->diag;
+	int err = jit_agent__find(recorder->agent, diag);
 
-	if ((!options->command || record->session.command) &&
-	    !stat(options->inject.output, &output) && output.st_size &&
-	    (output.st_ino != earlier->st_ino || output.st_mtim.tv_sec != earlier->st_mtim.tv_sec ||
-	     output.st_mtim.tv_nsec != earlier->st_mtim.tv_nsec))
+	recorder->began = jit_logs__now();
+	if (!err && request->wall)
+		err = jit_wall__begin(&recorder->wall, diag);
+	if (!err && request->loop.interval)
+		err = jit_loop__prepare(&recorder->loop, request, diag);
+	if (!err)
+		err = jit_raw__create(&recorder->raw, request->loop.interval ? recorder->loop.beside :
+				      request->inject.output, request->writes_folder, diag);
+	if (!err)
+		err = jit_workspace__create(&recorder->workspace, recorder->raw.beside, diag);
+	if (err)
+		return err;
+	/* A thread waits in the C library, which keeps no frame pointers as a rule. */
+	recorder->dwarf = request->wall;
+	for (uint32_t i = 0; request->wall && !request->has_threads && i < request->targets.count; i++)
+		jit_switch_meter__watch(&recorder->wall.switches, request->targets.at[i]);
+	jit_outside__plan(&recorder->outside, request);
+	jit_map_times__begin(&recorder->map_times, recorder->workspace.logs, request->loop.interval);
+	for (uint32_t i = 0; i < request->targets.count && !err; i++)
+		err = prepare_target(recorder, request->targets.at[i]);
+	/* Beside -p, the command only says how long to record. */
+	if (!err && !request->targets.count && request->command)
+		err = prepare_command(recorder, program);
+	if (!err && request->loop.interval)
+		err = begin_loop(recorder);
+	else if (!err)
+		err = jit_kernel_meter__begin(&recorder->meter, request);
+	if (!err && jit_session__is_interrupted())
+		err = -EINTR;
+	return err;
+}
+
+static void clean_up(struct recorder *recorder)
+{
+	jit_attached__free(&recorder->attached, recorder->keep_logs);
+	jit_outside__free(&recorder->outside);
+	jit_wall__free(&recorder->wall);
+	jit_kernel_meter__free(&recorder->meter);
+	jit_map_times__free(&recorder->map_times);
+	jit_switchboard__free(&recorder->board);
+	jit_logs__remove_made(&recorder->workspace, recorder->keep_logs);
+	jit_workspace__free(&recorder->workspace, recorder->keep_logs, recorder->keep_copies);
+	jit_raw__free(&recorder->raw);
+}
+
+/* The command runs on when we are killed, and a JVM that it starts must still find the agent. */
+static void clean_up_after_kill(void *context)
+{
+	struct recorder *recorder = context;
+
+	recorder->keep_copies = true;
+	clean_up(recorder);
+}
+
+/* Returns whether all is set for the command, or the targets. */
+static bool start_readers(struct recorder *recorder)
+{
+	const struct jit_readers_opts opts = {
+		.perf = recorder->session.perf, .recording = recorder->raw.path,
+		.reads_waits = recorder->request.wall,
+		.log_span = recorder->request.loop.interval ? JIT_LOOP_SNAPSHOTS_SPAN : 0,
+		.folder = recorder->workspace.logs, .is_ready = recorder->session.command,
+	};
+	/* Beside -p, the command only says how long to record. */
+	pid_t command = recorder->request.targets.count ? 0 : recorder->session.command;
+	bool is_set = jit_outside__start(&recorder->outside, opts, command);
+	unsigned int read = 0;
+
+	jit_array__for_each(switched, &recorder->board.on) {
+		if (jit_outside__reads(&recorder->outside, switched->runtime))
+			read |= jit_runtime__bit(switched->runtime);
+	}
+	jit_session__release(&recorder->session, read);
+	return is_set;
+}
+
+/* An idle program leaves no record of when the recording ended, and so its last waits. */
+static void follow_waits(struct recorder *recorder)
+{
+	const struct jit_session *session = &recorder->session;
+	uint64_t now = jit_now(CLOCK_MONOTONIC);
+
+	/* The command has not been released yet, so it has started nothing. */
+	if (session->command && !recorder->request.targets.count && !recorder->request.beyond_command &&
+	    !session->is_released)
+		jit_switch_meter__watch(&recorder->wall.switches, session->command);
+	recorder->wall.perf = session->perf;
+	jit_wall__guard(&recorder->wall, &recorder->raw, now, recorder->diag);
+	if (!recorder->request.has_clock && !session->requests && !recorder->raw.is_cut &&
+	    (!session->command || jit_pid__is_alive(session->command)))
+		recorder->request.inject.ended = now;
+}
+
+/* Returns the most milliseconds until the next call. */
+static int tick_loop(struct recorder *recorder)
+{
+	const struct jit_session *session = &recorder->session;
+	struct jit_loop *loop = &recorder->loop;
+
+	jit_loop__tick(loop, recorder->diag);
+	if (recorder->request.targets.count && !session->requests && !loop->stream.err)
+		return jit_brake__tend(&loop->brake, session->perf, &loop->stream);
+	jit_brake__release(&loop->brake, session->perf);
+	return INT_MAX;
+}
+
+static int tick(void *context)
+{
+	struct recorder *recorder = context;
+	int wait = jit_map_times__look(&recorder->map_times);
+	int64_t slow_tick = (int64_t)(recorder->map_times.listed / 1000000 / SLOW_TICK_MS);
+
+	if (recorder->request.loop.interval) {
+		int most = tick_loop(recorder);
+
+		wait = (int)jit_min(wait, most);
+	} else if (slow_tick != recorder->slow_tick) {
+		recorder->slow_tick = slow_tick;
+		jit_kernel_meter__read(&recorder->meter);
+		if (!recorder->request.has_control)
+			jit_raw__guard_disk(&recorder->raw, recorder->diag);
+	}
+	if (recorder->request.wall) {
+		follow_waits(recorder);
+		wait = (int)jit_min(wait, JIT_WALL_TICK_MS);
+	}
+	return start_readers(recorder) ? wait : 1;
+}
+
+static int run_perf(struct recorder *recorder)
+{
+	struct jit_session *session = &recorder->session;
+	bool loops = recorder->request.loop.interval;
+	struct jit_perf_line line = {
+		.board = &recorder->board, .session = session, .raw = &recorder->raw,
+		.dwarf = recorder->dwarf, .waiting = recorder->wall.event,
+		.needs_clock = recorder->needs_clock || recorder->request.wall || loops,
+	};
+	const struct jit_session_work work = {
+		tick, recorder,
+		{ recorder->map_times.inotify, loops ? recorder->loop.stream.ends[0] : -1 },
+		recorder->raw.path, recorder->raw.output,
+	};
+	int err = jit_perf_line__build(&line, recorder->diag);
+
+	if (!err && !recorder->request.command)
+		jit_diag__say(recorder->diag, "recording; press Ctrl-C to stop");
+	if (!err)
+		err = jit_session__start(session, line.words.list.at, recorder->request.command,
+					 recorder->diag);
+	jit_perf_line__free(&line);
+	if (err)
+		return err;
+	jit_janitor__hire(&recorder->janitor, session->perf, clean_up_after_kill, recorder);
+	jit_session__supervise(session, &work, recorder->diag);
+	jit_outside__stop(&recorder->outside, recorder->diag);
+	recorder->request.inject.cpu_time = jit_kernel_meter__result(&recorder->meter, session->perf);
+	jit_session__reap(session);
+	return 0;
+}
+
+/* perf's status is the command's, so it doesn't tell whether perf itself failed. */
+static int check_recorded(const struct recorder *recorder)
+{
+	if ((!recorder->request.command || recorder->session.command) &&
+	    jit_raw__exists(&recorder->raw))
 		return 0;
-	jit_diag__error(record->diag, -ECHILD, "perf record made no recording%s",
-			record->diag->verbosity < 0 ? "; without -q it says why" : "");
-	jit_rights__explain(record->diag);
+	if (recorder->session.requests)
+		return -EINTR;
+	jit_diag__error(recorder->diag, -ECHILD, "perf record made no recording%s",
+			recorder->diag->verbosity < 0 ? "; without -q it says why" : "");
+	jit_rights__explain(recorder->diag);
 	return -ECHILD;
 }
 
-static void tell_how_to_retry(const struct record *record)
+/* A profile may be hard to take again, so it is not thrown away for what may be a passing fault. */
+static void keep_for_retry(struct recorder *recorder)
 {
-	struct jit_buf room = { 0 };
-	const char *path = record->options.inject.output, *word = jit_shell_word(&room, path);
+	const struct jit_inject_opts *opts = &recorder->request.inject;
+	bool has_copies = recorder->request.has_stacks ? recorder->request.has_copies : recorder->dwarf;
+	struct jit_buf room = { 0 }, words = { 0 };
 
-	jit_diag__warn(record->diag, "%s and the runtimes' logs are kept; %s -i %s -o %s", path,
-		       "to try again, run: perf jit inject", word, word);
+	if (jit_raw__keep(&recorder->raw)) {
+		jit_diag__errno(recorder->diag, "cannot keep the recording as %s", opts->output);
+		return;
+	}
+	recorder->keep_logs = true;
+	jit_buf__printf(&words, "%s -i %s", opts->stacks ? " --jit-stacks" : "",
+			jit_shell_word(&room, opts->output));
+	jit_buf__printf(&words, " -o %s", jit_shell_word(&room, opts->output));
+	jit_buf__printf(&words, " --jit-search %s", jit_shell_word(&room, recorder->workspace.logs));
+	jit_attached__write_options(&recorder->attached, &words);
+	jit_diag__warn(recorder->diag, "logs-kept",
+		       "%s is kept as perf wrote it%s, and so are the logs; to try again, run: perf jit inject%s",
+		       opts->output, has_copies ? ", with copies of the program's stacks" : "",
+		       words.failed ? "" : (char *)words.data);
 	jit_buf__free(&room);
+	jit_buf__free(&words);
 }
 
-static int name_code(struct record *record)
+/* inject knows the recording by a path in /proc, and the user by the name of the output. */
+static void pass_message_on(struct jit_diag *from, enum jit_level level, const char *id,
+			    const char *text)
 {
-	struct jit_inject_opts opts = record->options.inject;
-	struct jit_words *places = &record->options.search_dirs;
+	struct recorder *recorder = from->context;
+	const char *raw = strstr(text, recorder->raw.path);
+	struct jit_buf shown = { 0 };
+
+	if (raw)
+		jit_buf__printf(&shown, "%.*s%s%s", (int)(raw - text), text, recorder->raw.output,
+				raw + strlen(recorder->raw.path));
+	/* This erases the progress line. */
+	jit_diag__conclude(from, 0);
+	jit_diag__send(recorder->diag, level, id, raw && !shown.failed ? (char *)shown.data : text);
+	jit_buf__free(&shown);
+	recorder->is_empty |= id && !strcmp(id, "no-samples");
+	if (id)
+		jit_advice__after_warning(id, &recorder->request, recorder->diag);
+}
+
+static int name_code(struct recorder *recorder)
+{
+	struct jit_inject_opts opts = recorder->request.inject;
+	struct jit_words *places = &recorder->request.search_dirs;
+	struct jit_diag diag = {
+		.out = recorder->diag->out, .verbosity = recorder->diag->verbosity,
+		.sink = pass_message_on, .context = recorder,
+	};
 	int err;
 
-	if (record->dumps[0])
-		jit_words__add(places, record->dumps);
-	jit_array__for_each(attachment, &record->attachments)
-		jit_words__add(places, attachment->dumps);
+	jit_logs__remove_made(&recorder->workspace, true);
+	jit_words__add(places, recorder->workspace.logs);
+	jit_attached__list(&recorder->attached, places);
+	opts.input = recorder->raw.path;
+	opts.keep_files = true;
 	opts.search_dirs = places->list.at;
 	opts.nr_search_dirs = places->list.count;
-	err = places->failed ? -ENOMEM : jit_inject(&opts, record->diag);
 
-	record->keep_logs = jit_diag__conclude(record->diag, err);
-	if (err)
-		tell_how_to_retry(record);
+	jit_heap__prepare();
+	/* Past a limit on file sizes, fail with a message rather than die. */
+	signal(SIGXFSZ, SIG_IGN);
+	err = places->failed ? -ENOMEM : jit_inject(&opts, &diag);
+	if (jit_diag__conclude(recorder->diag, err))
+		keep_for_retry(recorder);
 	return err;
 }
 
 /* The profile is safe by now, so a failure is only a warning. */
-static void follow_up(const struct record *record)
+static void follow_up(struct recorder *recorder)
 {
-	struct jit_family family;
-	int err = jit_family__read(&family, record->options.inject.output, record->session.command);
+	const struct jit_request *request = &recorder->request;
+	struct jit_descendants descendants;
+	struct jit_outcome outcome = outcome_of(recorder);
+	/* Another record may have replaced the output by now, but resolving makes it far smaller. */
+	int err = jit_descendants__read(&descendants, request->inject.stacks ? request->inject.output :
+					recorder->raw.path, recorder->session.command);
 
+	outcome.descendants = &descendants;
 	if (!err) {
-		jit_silence__explain(&family, &record->options, record->began, record->diag);
-		err = jit_litter__remove(&family, record->began, record->diag);
+		jit_outcome__explain(&outcome, recorder->diag);
+		recorder->keep_copies = jit_outcome__tell_survivors(&outcome, recorder->diag);
+		err = jit_logs__remove(&descendants, &recorder->board, recorder->began, recorder->diag);
 	}
 	if (err)
-		jit_diag__warn(record->diag, "cannot clear the runtimes' logs away: %s",
+		jit_diag__warn(recorder->diag, "logs-left", "cannot look for logs to clear away: %s",
 			       strerror(-err));
-	jit_family__free(&family);
+	jit_descendants__free(&descendants);
 }
 
-static int record_and_inject(struct record *record, const char *program)
+static int end_loop(struct recorder *recorder)
 {
-	const struct jit_record_options *options = &record->options;
-	int err = jit_agent__find(&record->agent, record->diag);
+	int err;
 
-	record->began = jit_litter__now();
-	if (stat(options->inject.output, &record->earlier_output))
-		memset(&record->earlier_output, 0, sizeof(record->earlier_output));
-	for (uint32_t i = 0; i < options->targets.count && !err; i++)
-		err = prepare_target(record, options->targets.at[i]);
-	if (!err && options->command)
-		err = prepare_command(record, program);
-	if (!err && !options->command)
-		jit_diag__say(record->diag, "recording; press Ctrl-C to stop");
-	err = err ?: run_perf(record);
-	jit_array__for_each(attachment, &record->attachments)
-		jit_attachment__stop(attachment, record->diag);
-	err = err ?: check_recorded(record) ?: name_code(record);
-
-	if (!err && record->session.command)
-		follow_up(record);
-	if (!err)
-		jit_diag__say(record->diag, "%s is ready for perf report or perf jit flamegraph",
-			      options->inject.output);
+	recorder->loop.worker.order.outcome = outcome_of(recorder);
+	err = jit_loop__end(&recorder->loop, recorder->diag);
+	recorder->keep_copies = recorder->loop.worker.desk.notes->has_survivors;
 	return err;
 }
 
-static void clean_up(struct record *record)
+static int record_and_inject(struct recorder *recorder, const char *program)
 {
-	jit_array__for_each(attachment, &record->attachments)
-		jit_attachment__free(attachment, record->keep_logs);
-	jit_array__free(&record->attachments);
-	if (record->keep_logs)
-		jit_folder__keep(&record->scratch);
-	else
-		jit_folder__remove(&record->scratch);
-	free(record->agent);
+	int err = prepare(recorder, program);
+
+	if (!err)
+		err = run_perf(recorder);
+	jit_attached__stop(&recorder->attached);
+	if (!err)
+		err = check_recorded(recorder);
+	if (!err && recorder->request.loop.interval)
+		return end_loop(recorder);
+	if (!err)
+		err = name_code(recorder);
+	if (err)
+		return err;
+	if (recorder->board.on.count)
+		follow_up(recorder);
+	if (!recorder->is_empty)
+		jit_diag__say(recorder->diag,
+			      "%s is ready for perf jit report, perf jit flamegraph or perf report",
+			      recorder->request.inject.output);
+	return 0;
 }
 
-static int run(struct record *record)
+static int run(struct recorder *recorder)
 {
-	char *const *command = record->options.command;
+	char *const *command = recorder->request.command;
 	char program[PATH_MAX] = "";
 	int err = command ? jit_command__find(command[0], program) : 0;
 
 	if (err)
-		return jit_session__cannot_run(command[0], err, record->diag);
-	jit_session__begin(&record->session);
-	err = jit_diag__conclude(record->diag, record_and_inject(record, program));
-	clean_up(record);
-	jit_session__end(&record->session);
-	if (record->session.command && record->session.status)
-		return record->session.status;
+		return jit_session__cannot_run(command[0], err, recorder->diag);
+	jit_session__begin(&recorder->session);
+	err = jit_diag__conclude(recorder->diag, record_and_inject(recorder, program));
+	jit_loop__free(&recorder->loop, recorder->diag);
+	jit_janitor__dismiss(&recorder->janitor);
+	clean_up(recorder);
+	jit_session__end(&recorder->session);
+	if (recorder->session.command && recorder->session.status)
+		return recorder->session.status;
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int jit_cmd__record(int argc, char **argv)
 {
 	struct jit_diag diag = { .out = stderr };
-	struct record record = { .diag = &diag };
+	struct recorder recorder = {
+		.diag = &diag,
+		.board = { .request = &recorder.request, .workspace = &recorder.workspace },
+	};
 	int status;
 
 	if (argc > 3 && !strcmp(argv[1], JIT_EXEC_OPTION))
 		return jit_session__exec(argv[2], argv + 3, &diag);
 
-	status = jit_record_options__parse(&record.options, argc, argv, &diag);
+	status = jit_request__parse(&recorder.request, argc, argv, &diag);
 	if (status == JIT_GO_ON)
-		status = run(&record);
-	jit_record_options__free(&record.options);
+		status = run(&recorder);
+	jit_request__free(&recorder.request);
 	return status;
 }

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "../spawn.h"
+#include "../../base/spawn.h"
 
 /* At this kernel.perf_event_paranoid, users may record only their own user space. */
 #define USER_SPACE_ONLY 2
@@ -26,8 +26,12 @@ bool jit_rights__see_kernel(void)
 {
 	const char *const argv[] = { jit_perf_program(), "stat", "-e", "task-clock:k", "true", NULL };
 	struct jit_diag silent = { 0 };
+	static bool is_known, sees;
 
-	return paranoia() < USER_SPACE_ONLY || !jit_run(argv, JIT_SPAWN_QUIET, NULL, &silent);
+	if (!is_known)
+		sees = paranoia() < USER_SPACE_ONLY || !jit_run(argv, JIT_SPAWN_QUIET, NULL, &silent);
+	is_known = true;
+	return sees;
 }
 
 bool jit_rights__lock_buffers(size_t size)

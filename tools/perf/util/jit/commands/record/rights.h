@@ -5,6 +5,7 @@
 
 #include "../../base/diag.h"
 
+/* Whether perf may take samples in the kernel. */
 bool jit_rights__see_kernel(void);
 /* Whether perf may have a buffer of @size bytes for each CPU. */
 bool jit_rights__lock_buffers(size_t size);

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "switch-meter.h"
+
+#include <dirent.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "../../base/file.h"
+
+/* Leaves descriptors for other work. The recording's growth tells of the other threads. */
+#define MAX_COUNTERS 256
+#define READS_A_CALL 64
+
+static void add_counter(struct jit_switch_meter *meter, pid_t tid)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE, .size = sizeof(attr),
+		.config = PERF_COUNT_SW_CONTEXT_SWITCHES, .inherit = 1,
+	};
+	struct jit_switch_counter counter = {
+		.fd = (int)syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC),
+	};
+
+	if (counter.fd >= 0 && meter->counters.count < MAX_COUNTERS &&
+	    !jit_array__push(&meter->counters, counter))
+		return;
+	meter->misses_some = true;
+	if (counter.fd >= 0)
+		close(counter.fd);
+}
+
+void jit_switch_meter__watch(struct jit_switch_meter *meter, pid_t pid)
+{
+	const struct dirent *entry;
+	char path[PATH_MAX];
+	DIR *threads;
+
+	jit_path(path, "/proc/%d/task", pid);
+	threads = opendir(path);
+	if (!threads)
+		return;
+	while ((entry = readdir(threads))) {
+		if (entry->d_name[0] != '.')
+			add_counter(meter, (pid_t)strtol(entry->d_name, NULL, 10));
+	}
+	closedir(threads);
+}
+
+uint64_t jit_switch_meter__take(struct jit_switch_meter *meter)
+{
+	uint64_t taken = 0, count;
+
+	for (uint64_t left = jit_min(meter->counters.count, READS_A_CALL); left; left--) {
+		struct jit_switch_counter *counter = &meter->counters.at[meter->next];
+
+		if (read(counter->fd, &count, sizeof(count)) == sizeof(count)) {
+			taken += jit_sub_capped(count, counter->count);
+			counter->count = count;
+		}
+		meter->next = (meter->next + 1) % meter->counters.count;
+	}
+	return taken;
+}
+
+void jit_switch_meter__free(struct jit_switch_meter *meter)
+{
+	jit_array__for_each(counter, &meter->counters)
+		close(counter->fd);
+	jit_array__free(&meter->counters);
+}
