@@ -133,8 +133,11 @@ test_annotate() {
 	expect_match listing 'x = leaf\(x \^ 5, d\)'
 	grep -E ': +call' listing >calls
 	cat calls
-	# The code is as it was before its first run, when a call goes to the stub that will link it.
-	expect_match calls '<(Calls\.away|[^>]*resolve_static_call)'
+	# The JVM runs the code while the agent copies it. So the call may not be linked yet, or be linked
+	# to the compiled method, or to the caller's own stub that enters the interpreter.
+	sed -nE 's/.*: +call +([0-9a-f]+) <Calls\.middle.*/\1:/p' calls >own
+	awk 'FILENAME == "own" { own[$1]; next } $3 in own { left = 2 } $3 ~ /:$/ && left-- > 0' own listing >>calls
+	expect_match calls 'call .*<(Calls\.away|[^>]*resolve_static_call)|jmp .*<I2C/C2I adapters'
 	expect_no_match calls '<Calls\.(leaf|outer|main)'
 }
 
