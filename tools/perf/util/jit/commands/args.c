@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "args.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -27,6 +28,17 @@ struct parser {
 void jit_words__add(struct jit_words *words, const char *word)
 {
 	words->failed |= jit_array__push(&words->list, word) != 0;
+}
+
+pid_t jit_args__take_id(const char **list)
+{
+	char *end;
+	unsigned long long id = strtoull(*list, &end, 10);
+
+	if (!isdigit((unsigned char)**list) || id > INT_MAX || (*end && *end != ','))
+		return -1;
+	*list = *end ? end + 1 : NULL;
+	return (pid_t)id;
 }
 
 int jit_args__refuse(struct jit_diag *diag, const char *command, const char *format, ...)

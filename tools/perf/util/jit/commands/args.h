@@ -3,6 +3,8 @@
 #ifndef JIT_COMMANDS_ARGS_H
 #define JIT_COMMANDS_ARGS_H
 
+#include <sys/types.h>
+
 #include "../base/array.h"
 #include "../base/diag.h"
 
@@ -64,6 +66,9 @@ struct jit_forwarding {
 /* The same for a command that also takes another program's options, and the words after those. */
 int jit_args__parse_forwarding(const struct jit_syntax *syntax, struct jit_forwarding *forwarding,
 			       int argc, char **argv, struct jit_diag *diag);
+
+/* Takes the first id off a @list like "12,345", which is NULL after the last. Returns -1 if it is none. */
+pid_t jit_args__take_id(const char **list);
 
 /* Reports bad usage of `perf jit @command`, and returns JIT_EXIT_USAGE. */
 int jit_args__refuse(struct jit_diag *diag, const char *command, const char *format, ...)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "selection.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "../profile/import.h"
@@ -9,33 +8,18 @@
 #include "../profile/wall.h"
 #include "span.h"
 
-/* Returns 0, -EINVAL or -ENOMEM. */
-static int parse_ids(const char *text, struct jit_table *ids)
-{
-	for (;;) {
-		char *end;
-		unsigned long long id = strtoull(text, &end, 10);
-
-		if (!isdigit((unsigned char)*text) || id > UINT32_MAX || (*end && *end != ','))
-			return -EINVAL;
-		if (jit_table__set(ids, id, 0))
-			return -ENOMEM;
-		if (!*end)
-			return 0;
-		text = end + 1;
-	}
-}
-
 static int check_ids(const struct jit_words *words, struct jit_table *ids, const char *command,
 		     struct jit_diag *diag)
 {
 	jit_array__for_each(word, &words->list) {
-		int err = parse_ids(*word, ids);
+		for (const char *rest = *word; rest;) {
+			pid_t id = jit_args__take_id(&rest);
 
-		if (err == -EINVAL)
-			return jit_args__refuse(diag, command, "'%s' is not a list of ids", *word);
-		if (jit_diag__conclude(diag, err))
-			return EXIT_FAILURE;
+			if (id < 0)
+				return jit_args__refuse(diag, command, "'%s' is not a list of ids", *word);
+			if (jit_diag__conclude(diag, jit_table__set(ids, id, 0)))
+				return EXIT_FAILURE;
+		}
 	}
 	return JIT_GO_ON;
 }

@@ -6,14 +6,12 @@
 #include <unistd.h>
 
 #include "../base/file.h"
+#include "../base/proc.h"
 
-#define DELETED " (deleted)"
-
-/* A line of /proc/PID/maps. */
-struct mapping {
-	uint64_t start, end, offset, device, inode;
-	char *path;
-	bool is_deleted;
+struct search {
+	struct jit_interpreters *all;
+	struct jit_interpreter *found;
+	const struct jit_runtime *seen;
 };
 
 struct jit_interpreters *jit_interpreters__new(void)
@@ -37,27 +35,8 @@ void jit_interpreters__delete(struct jit_interpreters *all)
 	free(all);
 }
 
-static bool parse_mapping(char *line, struct mapping *mapping)
-{
-	char *at;
-
-	mapping->start = strtoull(line, &at, 16);
-	mapping->end = strtoull(at + (*at == '-'), &at, 16);
-	at = strchrnul(at + (*at == ' '), ' ');
-	mapping->offset = strtoull(at, &at, 16);
-	mapping->device = strtoull(at, &at, 16) << 32;
-	mapping->device |= strtoull(at + (*at == ':'), &at, 16);
-	mapping->inode = strtoull(at, &at, 10);
-	mapping->path = at + strspn(at, " ");
-	*strchrnul(mapping->path, '\n') = 0;
-	mapping->is_deleted = jit_str__ends(jit_str(mapping->path), DELETED);
-	if (mapping->is_deleted)
-		mapping->path[strlen(mapping->path) - strlen(DELETED)] = 0;
-	return mapping->path[0] == '/';
-}
-
 /* An upgrade may have replaced the file. Only root may open a mapping, but anyone the program. */
-static int open_mapped(uint32_t pid, const struct mapping *mapping)
+static int open_mapped(uint32_t pid, const struct jit_pid_mapping *mapping)
 {
 	char path[PATH_MAX], program[PATH_MAX] = "";
 
@@ -98,7 +77,7 @@ static void read_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header,
 }
 
 static struct jit_exports exports_of(struct jit_interpreters *all, uint32_t pid,
-				     const struct mapping *mapping, const char *const *wanted)
+				     const struct jit_pid_mapping *mapping, const char *const *wanted)
 {
 	struct jit_exports exports = { mapping->device, mapping->inode, { 0 } };
 	Elf_Scn *section = NULL;
@@ -127,34 +106,32 @@ static struct jit_exports exports_of(struct jit_interpreters *all, uint32_t pid,
 }
 
 /* The program may be a stub of the same name as the library that has the interpreter. */
+static bool search_mapping(void *context, const struct jit_pid_mapping *mapping)
+{
+	const struct jit_runtime *runtime = mapping->offset ? NULL :
+					    jit_runtime__by_file(jit_str(mapping->path));
+	struct search *search = context;
+	struct jit_interpreter *found = search->found;
+	struct jit_exports exports;
+
+	if (!runtime || !runtime->frame_reader)
+		return true;
+	search->seen = runtime;
+	exports = exports_of(search->all, found->pid, mapping, runtime->frame_reader->symbols);
+	if (!exports.offsets[0])
+		return true;
+	for (size_t i = 0; i < JIT_MAX_READER_SYMBOLS; i++)
+		found->symbols[i] = exports.offsets[i] ? mapping->start + exports.offsets[i] : 0;
+	found->reader = runtime->frame_reader;
+	return false;
+}
+
 static const struct jit_runtime *find_symbols(struct jit_interpreters *all, struct jit_interpreter *found)
 {
-	const struct jit_runtime *seen = NULL;
-	char path[PATH_MAX], *line = NULL;
-	struct mapping mapping;
-	size_t room = 0;
-	FILE *maps;
+	struct search search = { all, found, NULL };
 
-	jit_path(path, "/proc/%u/maps", found->pid);
-	maps = fopen(path, "re");
-	while (maps && !found->reader && getline(&line, &room, maps) > 0) {
-		const struct jit_runtime *runtime = parse_mapping(line, &mapping) && !mapping.offset ?
-						    jit_runtime__by_file(jit_str(mapping.path)) : NULL;
-		struct jit_exports exports;
-
-		if (!runtime || !runtime->frame_reader)
-			continue;
-		seen = runtime;
-		exports = exports_of(all, found->pid, &mapping, runtime->frame_reader->symbols);
-		for (size_t i = 0; exports.offsets[0] && i < JIT_MAX_READER_SYMBOLS; i++) {
-			found->symbols[i] = exports.offsets[i] ? mapping.start + exports.offsets[i] : 0;
-			found->reader = runtime->frame_reader;
-		}
-	}
-	free(line);
-	if (maps)
-		fclose(maps);
-	return seen;
+	jit_pid__each_mapping((pid_t)found->pid, search_mapping, &search);
+	return search.seen;
 }
 
 static struct jit_interpreter *entry_of(const struct jit_interpreters *all, uint32_t pid)
@@ -218,26 +195,4 @@ bool jit_interpreters__find(struct jit_interpreters *all, uint32_t pid, struct j
 		*found = *entry;
 	pthread_rwlock_unlock(&all->lock);
 	return entry;
-}
-
-uint32_t jit_thread__own_tid(uint32_t pid, uint32_t tid)
-{
-	char path[PATH_MAX], *line = NULL;
-	size_t room = 0;
-	FILE *status;
-
-	jit_path(path, "/proc/%u/task/%u/status", pid, tid);
-	status = fopen(path, "re");
-	if (!status)
-		return 0;
-	/* The line has a number for each namespace, with the innermost last. */
-	while (getline(&line, &room, status) > 0) {
-		if (jit_str__starts(jit_str(line), "NSpid:\t")) {
-			tid = strtoul(strrchr(line, '\t'), NULL, 10);
-			break;
-		}
-	}
-	free(line);
-	fclose(status);
-	return tid;
 }

@@ -40,7 +40,4 @@ void jit_interpreters__prune(struct jit_interpreters *all);
 /* Returns whether @pid is listed. If it is and @found is not NULL, gives it. */
 bool jit_interpreters__find(struct jit_interpreters *all, uint32_t pid, struct jit_interpreter *found);
 
-/* The number that its own pid namespace has for the thread @tid of @pid, or 0 if it has ended. */
-uint32_t jit_thread__own_tid(uint32_t pid, uint32_t tid);
-
 #endif /* JIT_READERS_INTERPRETERS_H */

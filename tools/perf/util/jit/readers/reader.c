@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "../base/file.h"
+#include "../base/proc.h"
 #include "../logs/snapshots.h"
 #include "events.h"
 
@@ -68,14 +69,17 @@ static void take_place(int cpu)
 	syscall(SYS_sched_setattr, 0, &brief, 0);
 }
 
+/* The number that its own pid namespace has for the thread, or 0 if it has ended. */
 static uint32_t own_tid(struct reader *reader, const struct jit_interpreter *interpreter, uint32_t tid)
 {
 	struct own_tid *known = &reader->tids[tid % KNOWN_THREADS];
+	struct jit_pid_status status;
 
-	if (known->tid != tid || known->serial != interpreter->serial)
-		*known = (struct own_tid){
-			interpreter->serial, tid, jit_thread__own_tid(interpreter->pid, tid),
-		};
+	if (known->tid == tid && known->serial == interpreter->serial)
+		return known->own;
+	*known = (struct own_tid){ interpreter->serial, tid, 0 };
+	if (!jit_pid__status((pid_t)interpreter->pid, (pid_t)tid, &status))
+		known->own = status.own_tid;
 	return known->own;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "readers.h"
 
-#include <dirent.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
@@ -10,6 +9,7 @@
 
 #include "../base/cursor.h"
 #include "../base/file.h"
+#include "../base/proc.h"
 #include "../recording/format.h"
 #include "events.h"
 #include "reader.h"
@@ -185,8 +185,9 @@ static int add_cpus(struct jit_readers *readers)
 	return err;
 }
 
-static int follow_thread(struct jit_readers *readers, pid_t tid)
+static int follow_thread(void *context, pid_t tid)
 {
+	struct jit_readers *readers = context;
 	int err = 0;
 
 	jit_array__for_each(cpu, &readers->machine.cpus) {
@@ -201,20 +202,8 @@ static int follow_thread(struct jit_readers *readers, pid_t tid)
 
 static int follow_process(struct jit_readers *readers, pid_t pid)
 {
-	const struct dirent *entry;
-	char path[PATH_MAX];
-	DIR *threads;
-	int err = 0;
+	int err = jit_pid__each_thread(pid, follow_thread, readers);
 
-	jit_path(path, "/proc/%d/task", pid);
-	threads = opendir(path);
-	if (!threads)
-		return 0;
-	while (!err && (entry = readdir(threads))) {
-		if (entry->d_name[0] != '.')
-			err = follow_thread(readers, (pid_t)strtol(entry->d_name, NULL, 10));
-	}
-	closedir(threads);
 	add_candidate(readers, pid);
 	return err;
 }

@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
+#include "../../base/proc.h"
 #include "../../logs/perf_map.h"
-#include "running.h"
 
 /* Sets of the runtimes that we switched on, by what their processes did. */
 struct seen {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kernel-time.h"
 
+#include "../../base/proc.h"
 #include "rights.h"
-#include "running.h"
 
 int jit_kernel_meter__begin(struct jit_kernel_meter *meter, const struct jit_request *request)
 {

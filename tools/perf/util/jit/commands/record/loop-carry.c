@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "loop-carry.h"
 
+#include "../../base/proc.h"
 #include "../../recording/sample.h"
-#include "running.h"
 
 /* The latest thread that had some tid, before the carry's time. */
 struct thread {

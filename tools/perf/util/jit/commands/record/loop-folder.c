@@ -8,7 +8,7 @@
 
 #include "../../base/clock.h"
 #include "../../base/file.h"
-#include "running.h"
+#include "../../base/proc.h"
 
 #define NAME_START "perf-jit-%Y%m%dT%H%M%S."
 

@@ -8,8 +8,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "../../base/proc.h"
 #include "remove-logs.h"
-#include "running.h"
 
 #define LARGE_LOG (256ULL << 20)
 

@@ -153,18 +153,15 @@ static int run_out_of_memory(struct jit_diag *diag)
 
 static int add_targets(struct jit_request *request, const char *list, struct jit_diag *diag)
 {
-	char *end;
+	for (const char *rest = list; rest;) {
+		pid_t pid = jit_args__take_id(&rest);
 
-	for (const char *at = list;; at = end + 1) {
-		long pid = strtol(at, &end, 10);
-
-		if (pid <= 0 || pid > INT_MAX || (*end && *end != ','))
+		if (pid <= 0)
 			return refuse(diag, "'%s' is not a list of pids", list);
-		if (jit_array__push(&request->targets, (pid_t)pid))
+		if (jit_array__push(&request->targets, pid))
 			return run_out_of_memory(diag);
-		if (!*end)
-			return JIT_GO_ON;
 	}
+	return JIT_GO_ON;
 }
 
 static int choose_runtimes(struct jit_request *request, const char *list,

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "rights.h"
 
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "../../base/proc.h"
 #include "../../base/spawn.h"
 
 /* At this kernel.perf_event_paranoid, users may record only their own user space. */
@@ -12,13 +12,7 @@
 
 static long paranoia(void)
 {
-	FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
-	char level[16];
-	bool known = file && fgets(level, sizeof(level), file);
-
-	if (file)
-		fclose(file);
-	return known ? strtol(level, NULL, 10) : USER_SPACE_ONLY;
+	return jit_proc__number("/proc/sys/kernel/perf_event_paranoid", USER_SPACE_ONLY);
 }
 
 /* perf may have capabilities that we lack, and root may lack them, so perf is asked. */

@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 #include "../../base/file.h"
+#include "../../base/proc.h"
 #include "../../base/spawn.h"
 #include "command.h"
 #include "outside.h"
-#include "running.h"
 
 /* How long a command gets to end by itself after a signal. */
 #define GRACE_S 3

@@ -10,47 +10,16 @@
 #include "../../base/file-names.h"
 #include "agent.h"
 
-#define MAX_READ (4 << 20)
-
-static unsigned long effective_id(const char *line)
+static bool take_mapping(void *context, const struct jit_pid_mapping *mapping)
 {
-	const char *real = strchrnul(line, '\t');
-
-	return strtoul(*real ? strchrnul(real + 1, '\t') : real, NULL, 10);
-}
-
-static void read_status_line(struct jit_running *running, char *line)
-{
-	const char *last_field = strchr(line, '\t') ? strrchr(line, '\t') : "";
-	struct jit_str text = jit_str(line);
-
-	if (jit_str__starts(text, "Tgid:"))
-		running->pid = (pid_t)strtol(last_field, NULL, 10);
-	if (jit_str__starts(text, "Tgid:") || jit_str__starts(text, "NStgid:"))
-		running->own_pid = (pid_t)strtol(last_field, NULL, 10);
-	if (jit_str__starts(text, "Uid:"))
-		running->uid = effective_id(line);
-	if (jit_str__starts(text, "Gid:"))
-		running->gid = effective_id(line);
-	if (jit_str__starts(text, "SigCgt:"))
-		running->catches_quit = strtoull(last_field, NULL, 16) >> (SIGQUIT - 1) & 1;
-}
-
-static void read_maps_line(struct jit_running *running, char *line)
-{
-	char *path = strchr(line, '/');
-	bool deleted = path && jit_str__ends(jit_str(path), JIT_DELETED);
+	struct jit_running *running = context;
 	const struct jit_runtime *runtime;
-	struct jit_str name;
+	const char *path = mapping->path;
+	struct jit_str name = jit_path__name(jit_str(path));
 	uint32_t pid;
 
-	if (!path)
-		return;
-	if (deleted)
-		path[strlen(path) - strlen(JIT_DELETED)] = '\0';
-	name = jit_path__name(jit_str(path));
 	/* A dump in a folder like ours ends with the recording that asked for it. */
-	if (!deleted && jit_path__is_dump(path, &pid) && !strstr(path, "/" JIT_FOLDER_PREFIX))
+	if (!mapping->is_deleted && jit_path__is_dump(path, &pid) && !strstr(path, "/" JIT_FOLDER_PREFIX))
 		running->has_dump = true;
 	if (jit_str__equal(name, jit_str(JIT_AGENT_NAME)))
 		jit_path(running->agent, "%s", path);
@@ -61,37 +30,21 @@ static void read_maps_line(struct jit_running *running, char *line)
 	if (runtime && runtime->agent_host ? jit_str__equal(name, jit_str(runtime->agent_host)) :
 					     !running->runtime)
 		running->runtime = runtime;
-}
-
-static int read_lines(struct jit_running *running, pid_t id, const char *name,
-		      void (*read_line)(struct jit_running *running, char *line))
-{
-	char path[PATH_MAX], *line = NULL;
-	size_t capacity = 0;
-	FILE *file;
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", id, name);
-	file = fopen(path, "re");
-	if (!file)
-		return -errno;
-	while (getline(&line, &capacity, file) > 0) {
-		*strchrnul(line, '\n') = '\0';
-		read_line(running, line);
-	}
-	free(line);
-	fclose(file);
-	return 0;
+	return true;
 }
 
 int jit_running__read(struct jit_running *running, pid_t id, struct jit_diag *diag)
 {
+	struct jit_pid_status status;
 	char map[PATH_MAX];
-	int err;
+	int err = jit_pid__status(id, id, &status);
 
-	*running = (struct jit_running){ .runtime = NULL };
-	err = read_lines(running, id, "status", read_status_line);
+	*running = (struct jit_running){
+		.pid = status.pid, .own_pid = status.own_pid, .uid = status.uid, .gid = status.gid,
+		.catches_quit = status.caught >> (SIGQUIT - 1) & 1,
+	};
 	if (!err)
-		err = read_lines(running, id, "maps", read_maps_line);
+		err = jit_pid__each_mapping(id, take_mapping, running);
 	if (err == -ENOENT)
 		return jit_diag__error(diag, err, "no process has the pid %d", id);
 	if (err)
@@ -142,59 +95,4 @@ bool jit_running__open_map(const struct jit_running *running, char path[PATH_MAX
 	}
 	closedir(folder);
 	return found;
-}
-
-int jit_proc__read(struct jit_buf *out, const char *path)
-{
-	int fd = jit_open_regular(path);
-	char block[BUFSIZ];
-	ssize_t size;
-
-	if (fd < 0)
-		return fd;
-	while (out->size < MAX_READ && !out->failed && (size = read(fd, block, sizeof(block))) > 0)
-		jit_buf__bytes(out, block, size);
-	close(fd);
-	jit_buf__printf(out, "%s", "");
-	return out->failed ? -ENOMEM : 0;
-}
-
-bool jit_pid__stat(pid_t pid, struct jit_pid_stat *stat)
-{
-	uint64_t *const times[] = {
-		&stat->user, &stat->kernel, &stat->children_user, &stat->children_kernel,
-	};
-	uint64_t tick = 1000000000 / sysconf(_SC_CLK_TCK);
-	struct jit_buf text = { 0 };
-	char path[PATH_MAX], *at = NULL;
-	bool found;
-
-	/* The name may hold any character. The state follows it, and the times ten fields later. */
-	if (jit_path(path, "/proc/%d/stat", pid) && !jit_proc__read(&text, path))
-		at = strrchr((char *)text.data, ')');
-	found = at && strlen(at) > strlen(") S");
-	if (found) {
-		stat->state = at[2];
-		at += strlen(") S");
-		for (int i = 0; i < 10; i++)
-			(void)strtoll(at, &at, 10);
-		for (size_t i = 0; i < JIT_COUNT(times); i++)
-			*times[i] = strtoull(at, &at, 10) * tick;
-	}
-	jit_buf__free(&text);
-	return found;
-}
-
-bool jit_pid__is_alive(pid_t pid)
-{
-	struct jit_pid_stat stat;
-
-	return jit_pid__stat(pid, &stat) && stat.state != 'Z' && stat.state != 'X';
-}
-
-bool jit_pid__is_stopped(pid_t pid)
-{
-	struct jit_pid_stat stat;
-
-	return jit_pid__stat(pid, &stat) && (stat.state == 'T' || stat.state == 't');
 }

@@ -6,10 +6,8 @@
 #include <limits.h>
 #include <sys/types.h>
 
+#include "../../base/proc.h"
 #include "../../base/runtime.h"
-
-/* What /proc puts after the path of a file that has been removed. */
-#define JIT_DELETED " (deleted)"
 
 struct jit_running {
 	pid_t pid;
@@ -30,22 +28,5 @@ int jit_running__read(struct jit_running *running, pid_t id, struct jit_diag *di
 bool jit_running__variable(const struct jit_running *running, const char *name, char value[PATH_MAX]);
 /* Gives the path, as it sees it, of a perf map that it has open. Returns whether it has one. */
 bool jit_running__open_map(const struct jit_running *running, char path[PATH_MAX]);
-
-/* Appends the first megabytes of the regular file at @path, and an uncounted NUL. */
-int jit_proc__read(struct jit_buf *out, const char *path);
-
-/* The fields of /proc/PID/stat that we use. Times are in nanoseconds. */
-struct jit_pid_stat {
-	char state;
-	uint64_t user, kernel;
-	uint64_t children_user, children_kernel;	/* of those that it has waited for */
-};
-
-/* Returns false if there is no such process. */
-bool jit_pid__stat(pid_t pid, struct jit_pid_stat *stat);
-/* Whether it exists and has not ended. */
-bool jit_pid__is_alive(pid_t pid);
-/* Whether a signal or a debugger has stopped it. */
-bool jit_pid__is_stopped(pid_t pid);
 
 #endif /* JIT_COMMANDS_RECORD_RUNNING_H */

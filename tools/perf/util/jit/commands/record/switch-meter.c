@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "switch-meter.h"
 
-#include <dirent.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "../../base/file.h"
+#include "../../base/proc.h"
 
 /* Leaves descriptors for other work. The recording's growth tells of the other threads. */
 #define MAX_COUNTERS 256
 #define READS_A_CALL 64
 
-static void add_counter(struct jit_switch_meter *meter, pid_t tid)
+static int add_counter(void *context, pid_t tid)
 {
+	struct jit_switch_meter *meter = context;
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE, .size = sizeof(attr),
 		.config = PERF_COUNT_SW_CONTEXT_SWITCHES, .inherit = 1,
@@ -24,27 +24,16 @@ static void add_counter(struct jit_switch_meter *meter, pid_t tid)
 
 	if (counter.fd >= 0 && meter->counters.count < MAX_COUNTERS &&
 	    !jit_array__push(&meter->counters, counter))
-		return;
+		return 0;
 	meter->misses_some = true;
 	if (counter.fd >= 0)
 		close(counter.fd);
+	return 0;
 }
 
 void jit_switch_meter__watch(struct jit_switch_meter *meter, pid_t pid)
 {
-	const struct dirent *entry;
-	char path[PATH_MAX];
-	DIR *threads;
-
-	jit_path(path, "/proc/%d/task", pid);
-	threads = opendir(path);
-	if (!threads)
-		return;
-	while ((entry = readdir(threads))) {
-		if (entry->d_name[0] != '.')
-			add_counter(meter, (pid_t)strtol(entry->d_name, NULL, 10));
-	}
-	closedir(threads);
+	jit_pid__each_thread(pid, add_counter, meter);
 }
 
 uint64_t jit_switch_meter__take(struct jit_switch_meter *meter)

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "../../base/proc.h"
 #include "../../base/spawn.h"
 #include "../../recording/waits.h"
 #include "rights.h"
@@ -22,14 +23,8 @@
 /* Returns 0 if it is not known. */
 static long tracepoint_id(void)
 {
-	FILE *file = fopen("/sys/kernel/tracing/" ID_FILE, "re") ?:
-		     fopen("/sys/kernel/debug/tracing/" ID_FILE, "re");
-	char id[32];
-	bool is_known = file && fgets(id, sizeof(id), file);
-
-	if (file)
-		fclose(file);
-	return is_known ? strtol(id, NULL, 10) : 0;
+	return jit_proc__number("/sys/kernel/tracing/" ID_FILE, 0) ?:
+	       jit_proc__number("/sys/kernel/debug/tracing/" ID_FILE, 0);
 }
 
 static bool can_record(const char *event)
