@@ -102,42 +102,6 @@ lasting_code() {
 	expect_at_least "bytes of the dump, less a megabyte that was reclaimed" $((size - 1000000)) "$used"
 }
 
-cpu_ticks() {
-	awk '{ print $14 + $15 }' "/proc/$1/stat"
-}
-
-# Most versions of perf then poll without pause.
-thread_ends() {
-	local target perf before
-	need python3
-	python3 -c 'import os, threading, time
-def wait():
-    while not os.path.exists("leave"): time.sleep(0.05)
-threading.Thread(target=wait).start()
-open("began", "w")
-while not os.path.exists("work"): time.sleep(0.05)
-while time.process_time() < 2: pass
-open("worked", "w")
-time.sleep(1000)' &
-	target=$!
-	end_with_test $target
-	wait_until test -e began
-	loop -p $target
-	wait_until has_files 1
-	touch leave
-	wait_until has_files 7
-	perf=$(pgrep -P "$started" -f 'record -k')
-	before=$(cpu_ticks "$perf")
-	wait_until has_files 10
-	expect_at_least "ticks that perf may take in three seconds" 30 $(($(cpu_ticks "$perf") - before))
-	touch work
-	wait_until test -e worked
-	kill "$started"
-	wait "$started"
-	intervals stacks out >found
-	expect_at_least "samples of nearly two seconds" "$(samples .)" 60
-}
-
 survives_lost_worker() {
 	need node
 	loop -- node "$PHASES/phases.js" 1e6
@@ -274,7 +238,6 @@ check "loop: code that keeps changing is named rightly, with no gap" keeps_compi
 check "loop: a forked Python keeps its frames after its parent has gone" outlived_parent
 check "loop: with -p, later intervals have their names too" attaches
 check "loop: old code keeps its inlined calls, while what was replaced leaves the disk" lasting_code
-check "loop: with -p, perf stays idle after a thread has ended" thread_ends
 check "loop: if its worker is killed, a new one goes on" survives_lost_worker
 check "loop: the logs of processes that have ended are removed" clears_logs
 check "loop: --keep with a time removes only its own old files" keeps 2s 4

@@ -120,7 +120,6 @@ static void take_record(struct jit_stream *stream, const struct jit_record *reco
 		stream->rounds++;
 		break;
 	default:
-		stream->has_begun |= record->type == JIT_RECORD_FINISHED_INIT;
 		if (record->type >= JIT_RECORD_ATTR)
 			add_to_header(stream, whole, size);
 	}

@@ -27,7 +27,6 @@ struct jit_stream {
 	struct jit_buf input, header, sideband;
 	struct jit_recording events;
 	bool has_events;
-	bool has_begun;		/* perf has done its preparations */
 	uint64_t bytes;		/* how many have come */
 	uint64_t rounds;	/* how often perf has drained its buffers */
 	int err;		/* why the stream can't be followed, or 0 */

@@ -3,7 +3,6 @@
 #ifndef JIT_COMMANDS_RECORD_LOOP_H
 #define JIT_COMMANDS_RECORD_LOOP_H
 
-#include "loop-brake.h"
 #include "loop-hooks.h"
 #include "loop-worker.h"
 
@@ -14,7 +13,6 @@ struct jit_loop {
 	struct jit_stream stream;
 	struct jit_worker worker;
 	struct jit_hooks hooks;
-	struct jit_brake brake;
 	uint64_t epoch;		/* the time of day at which CLOCK_MONOTONIC was 0 */
 	uint64_t pinged, heard;	/* when perf was last told to drain its buffers, and last wrote */
 	uint64_t rounds;	/* those of the stream, when it was told */

@@ -24,8 +24,10 @@ static void add_dwarf_defaults(struct jit_perf_line *line, const struct jit_requ
 		add_two(&line->words, "-F", line->rate);
 	if (!request->has_buffer_size && sampling.buffer_kb)
 		add_two(&line->words, "-m", line->buffer);
-	if (!request->has_compression && sampling.compress && !request->loop.interval)
+	if (!request->has_compression && sampling.compress && !request->loop.interval) {
 		jit_words__add(&line->words, "--compression-level=1");
+		line->compresses = true;
+	}
 }
 
 static void add_defaults(struct jit_perf_line *line, const struct jit_request *request)
@@ -96,6 +98,7 @@ int jit_perf_line__build(struct jit_perf_line *line, struct jit_diag *diag)
 	if (!realpath("/proc/self/exe", line->self))
 		return jit_diag__errno(diag, "cannot resolve /proc/self/exe");
 
+	line->compresses = request->has_compression;
 	add_two(words, jit_perf_program(), "record");
 	add_defaults(line, request);
 	for (uint32_t i = 0; i < request->for_perf.list.count; i++)

@@ -16,11 +16,12 @@ struct jit_perf_line {
 	const char *waiting;	/* the event that samples waits, or "" */
 	bool dwarf;			/* how stacks are taken, if the user has not chosen */
 
+	bool compresses;		/* perf is told to, by the user or by us */
 	struct jit_words words;		/* ends with NULL; some point to what follows */
 	char self[PATH_MAX], rate[16], buffer[16];
 };
 
-/* Fills in @words. Free @line in any case. */
+/* Fills in the rest. Free @line in any case. */
 int jit_perf_line__build(struct jit_perf_line *line, struct jit_diag *diag);
 void jit_perf_line__free(struct jit_perf_line *line);
 

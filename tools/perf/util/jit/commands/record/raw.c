@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -60,11 +61,11 @@ int jit_raw__create(struct jit_raw *raw, const char *output, bool as_folder, str
 	return 0;
 }
 
-bool jit_raw__exists(const struct jit_raw *raw)
+uint64_t jit_raw__size(const struct jit_raw *raw)
 {
 	struct stat st;
 
-	return !stat(raw->path, &st) && st.st_size;
+	return stat(raw->path, &st) ? 0 : st.st_size;
 }
 
 uint64_t jit_raw__free_bytes(const struct jit_raw *raw)
@@ -79,6 +80,13 @@ uint64_t jit_raw__free_bytes(const struct jit_raw *raw)
 bool jit_raw__order(struct jit_raw *raw, const char *order)
 {
 	return !jit_write_all(raw->control[1], order, strlen(order));
+}
+
+bool jit_raw__has_obeyed(const struct jit_raw *raw)
+{
+	int unread;
+
+	return !ioctl(raw->control[0], FIONREAD, &unread) && !unread;
 }
 
 void jit_raw__guard_disk(struct jit_raw *raw, struct jit_diag *diag)

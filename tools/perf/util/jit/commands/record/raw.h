@@ -26,14 +26,16 @@ struct jit_raw {
 /* Fails now if @output can't be written later. Free @raw in any case. */
 int jit_raw__create(struct jit_raw *raw, const char *output, bool as_folder, struct jit_diag *diag);
 
-/* Whether perf has written anything. */
-bool jit_raw__exists(const struct jit_raw *raw);
+/* How much perf has written. Of a folder, it only tells whether there is one. */
+uint64_t jit_raw__size(const struct jit_raw *raw);
 
 /* The room that is left on its disk; UINT64_MAX if that does not say. */
 uint64_t jit_raw__free_bytes(const struct jit_raw *raw);
 
 /* Sends perf an @order, which is a line as for its --control. Returns whether that was done. */
 bool jit_raw__order(struct jit_raw *raw, const char *order);
+/* Whether perf has taken all orders. */
+bool jit_raw__has_obeyed(const struct jit_raw *raw);
 
 /*
  * Has perf stop sampling once the recording has taken two fifths of the free disk, so that there is

@@ -6,189 +6,17 @@
 
 #include "../../base/clock.h"
 #include "../../base/heap.h"
-#include "advice.h"
-#include "attach.h"
 #include "command.h"
-#include "janitor.h"
-#include "jvm-flags.h"
-#include "kernel-time.h"
 #include "loop-logs.h"
-#include "loop.h"
-#include "map-times.h"
-#include "outside.h"
 #include "perf-line.h"
+#include "recorder.h"
 #include "remove-logs.h"
 #include "rights.h"
-#include "wall.h"
 
 /* How often the disk and the processes' clocks are looked at. */
 #define SLOW_TICK_MS 50
 
-struct recorder {
-	struct jit_request request;
-	struct jit_diag *diag;
-	struct jit_session session;
-	struct jit_raw raw;
-	struct jit_workspace workspace;
-	struct jit_switchboard board;
-	struct jit_attached attached;
-	struct jit_outside outside;
-	struct jit_loop loop;
-	struct jit_wall wall;
-	struct jit_janitor janitor;
-	struct jit_map_times map_times;
-	struct jit_kernel_meter meter;
-
-	char agent[PATH_MAX];		/* "" if there is none */
-	bool dwarf;			/* stacks need copies, unless the user has chosen */
-	bool needs_clock;		/* a runtime whose frames are read is in sight */
-	struct timespec began;
-	int64_t slow_tick;
-	bool keep_logs, keep_copies;
-	bool is_empty;			/* inject has found no samples */
-};
-
-static bool needs_copies(const struct recorder *recorder, const struct jit_runtime *runtime)
-{
-	return runtime->needs_dwarf ||
-	       (runtime->resolves_from_copies && recorder->request.inject.stacks);
-}
-
-static int prepare_target(struct recorder *recorder, pid_t id)
-{
-	struct jit_running target;
-	int err = jit_running__read(&target, id, recorder->diag);
-
-	if (err)
-		return err;
-	jit_map_times__add(&recorder->map_times, &target, NULL);
-	if (!target.runtime)
-		return 0;
-	recorder->dwarf |= needs_copies(recorder, target.runtime);
-	if (target.runtime->agent_host && !jit_jvm__keeps_frame_pointers(&target)) {
-		recorder->dwarf = true;
-		if (recorder->request.has_frame_pointers)
-			jit_diag__warn(recorder->diag, "no-frame-pointers",
-				       "the JVM (pid %d) %s; leave out -g or --call-graph for whole stacks",
-				       target.pid, "keeps no frame pointers");
-	}
-
-	/* A runtime that we never switch on can't be chosen or left out, and only gets advice. */
-	if (target.runtime->switch_on && !jit_request__may_switch(&recorder->request, target.runtime))
-		return 0;
-	err = jit_outside__add(&recorder->outside, target.pid, target.runtime, recorder->diag);
-	recorder->needs_clock |= err > 0;
-	if (err)
-		return err < 0 ? err : 0;
-	return jit_attached__add(&recorder->attached, &target, recorder->agent, &recorder->map_times,
-				 recorder->diag);
-}
-
-static bool command_needs_copies(const struct recorder *recorder, const struct jit_runtime *runtime,
-				 const char *program)
-{
-	if (!runtime || !needs_copies(recorder, runtime))
-		return false;
-	/* Frames that are read find their place by the addresses in a copy. */
-	if (jit_outside__reads(&recorder->outside, runtime))
-		return true;
-	/* Only the runtime's own program can be asked how it was built. */
-	return !runtime->has_frame_pointers || jit_runtime__by_file(jit_str(program)) != runtime ||
-	       !runtime->has_frame_pointers(program);
-}
-
-static int prepare_command(struct recorder *recorder, const char *program)
-{
-	const struct jit_request *request = &recorder->request;
-	const struct jit_runtime *runtime = jit_runtime__by_file(jit_str(program));
-	const struct jit_runtime *in_sight = jit_command__runtime(request->command, program);
-	bool frame_pointers = request->has_frame_pointers, wants_agent = false;
-	char *agent = recorder->agent;
-
-	for (const struct jit_runtime *const *row = jit_runtimes; *row; row++)
-		wants_agent |= (*row)->agent_host && jit_request__may_switch(request, *row);
-	if (wants_agent && !agent[0] && runtime && runtime->agent_host)
-		return jit_agent__report_missing(recorder->diag);
-	/* An agent that only some users can read serves those, which is better than none. */
-	if (wants_agent && agent[0] && !jit_workspace__offer(&recorder->workspace, agent) &&
-	    strchr(agent, '=')) {
-		jit_diag__warn(recorder->diag, "switch-left-out",
-			       "Java's log is left off: no JVM loads %s, for the = in that path", agent);
-		agent[0] = '\0';
-	}
-	recorder->needs_clock = jit_outside__reads(&recorder->outside, in_sight);
-	if (!request->has_stacks) {
-		recorder->dwarf |= command_needs_copies(recorder, in_sight, program);
-		frame_pointers = !recorder->dwarf;
-	}
-	return jit_switchboard__set(&recorder->board, program, agent[0] ? agent : NULL,
-				    frame_pointers, recorder->diag);
-}
-
-static struct jit_outcome outcome_of(const struct recorder *recorder)
-{
-	const struct jit_request *request = &recorder->request;
-
-	return (struct jit_outcome){
-		.board = &recorder->board,
-		.outside = &recorder->outside,
-		.began = recorder->began,
-		.failed = recorder->session.status && !recorder->session.requests,
-		.lacks_copies = request->inject.stacks && !request->has_stacks && !recorder->dwarf,
-	};
-}
-
-static int begin_loop(struct recorder *recorder)
-{
-	struct jit_loop *loop = &recorder->loop;
-	int err = jit_loop__begin(loop, &recorder->raw, recorder->request.loop.interval, recorder->diag);
-
-	loop->worker.desk.attached = &recorder->attached;
-	loop->worker.order.outcome = outcome_of(recorder);
-	if (!err)
-		jit_session__use_pipe(&recorder->session, loop->stream.ends[1]);
-	return err;
-}
-
-static int prepare(struct recorder *recorder, const char *program)
-{
-	const struct jit_request *request = &recorder->request;
-	struct jit_diag *diag = recorder->diag;
-	int err = jit_agent__find(recorder->agent, diag);
-
-	recorder->began = jit_logs__now();
-	if (!err && request->wall)
-		err = jit_wall__begin(&recorder->wall, diag);
-	if (!err && request->loop.interval)
-		err = jit_loop__prepare(&recorder->loop, request, diag);
-	if (!err)
-		err = jit_raw__create(&recorder->raw, request->loop.interval ? recorder->loop.beside :
-				      request->inject.output, request->writes_folder, diag);
-	if (!err)
-		err = jit_workspace__create(&recorder->workspace, recorder->raw.beside, diag);
-	if (err)
-		return err;
-	/* A thread waits in the C library, which keeps no frame pointers as a rule. */
-	recorder->dwarf = request->wall;
-	for (uint32_t i = 0; request->wall && !request->has_threads && i < request->targets.count; i++)
-		jit_switch_meter__watch(&recorder->wall.switches, request->targets.at[i]);
-	jit_outside__plan(&recorder->outside, request);
-	jit_map_times__begin(&recorder->map_times, recorder->workspace.logs, request->loop.interval);
-	for (uint32_t i = 0; i < request->targets.count && !err; i++)
-		err = prepare_target(recorder, request->targets.at[i]);
-	/* Beside -p, the command only says how long to record. */
-	if (!err && !request->targets.count && request->command)
-		err = prepare_command(recorder, program);
-	if (!err && request->loop.interval)
-		err = begin_loop(recorder);
-	else if (!err)
-		err = jit_kernel_meter__begin(&recorder->meter, request);
-	if (!err && jit_session__is_interrupted())
-		err = -EINTR;
-	return err;
-}
-
-static void clean_up(struct recorder *recorder)
+static void clean_up(struct jit_recorder *recorder)
 {
 	jit_attached__free(&recorder->attached, recorder->keep_logs);
 	jit_outside__free(&recorder->outside);
@@ -204,14 +32,14 @@ static void clean_up(struct recorder *recorder)
 /* The command runs on when we are killed, and a JVM that it starts must still find the agent. */
 static void clean_up_after_kill(void *context)
 {
-	struct recorder *recorder = context;
+	struct jit_recorder *recorder = context;
 
 	recorder->keep_copies = true;
 	clean_up(recorder);
 }
 
 /* Returns whether all is set for the command, or the targets. */
-static bool start_readers(struct recorder *recorder)
+static bool start_readers(struct jit_recorder *recorder)
 {
 	const struct jit_readers_opts opts = {
 		.perf = recorder->session.perf, .recording = recorder->raw.path,
@@ -233,7 +61,7 @@ static bool start_readers(struct recorder *recorder)
 }
 
 /* An idle program leaves no record of when the recording ended, and so its last waits. */
-static void follow_waits(struct recorder *recorder)
+static void follow_waits(struct jit_recorder *recorder)
 {
 	const struct jit_session *session = &recorder->session;
 	uint64_t now = jit_now(CLOCK_MONOTONIC);
@@ -250,28 +78,26 @@ static void follow_waits(struct recorder *recorder)
 }
 
 /* Returns the most milliseconds until the next call. */
-static int tick_loop(struct recorder *recorder)
+static int tend_brake(struct jit_recorder *recorder)
 {
-	const struct jit_session *session = &recorder->session;
-	struct jit_loop *loop = &recorder->loop;
+	const struct jit_stream *stream = &recorder->loop.stream;
 
-	jit_loop__tick(loop, recorder->diag);
-	if (recorder->request.targets.count && !session->requests && !loop->stream.err)
-		return jit_brake__tend(&loop->brake, session->perf, &loop->stream);
-	jit_brake__release(&loop->brake, session->perf);
-	return INT_MAX;
+	if (recorder->session.requests || stream->err) {
+		jit_brake__release(&recorder->brake);
+		return INT_MAX;
+	}
+	return jit_brake__tend(&recorder->brake, recorder->request.loop.interval ? stream->bytes :
+			       jit_raw__size(&recorder->raw));
 }
 
 static int tick(void *context)
 {
-	struct recorder *recorder = context;
-	int wait = jit_map_times__look(&recorder->map_times);
+	struct jit_recorder *recorder = context;
+	int wait = jit_map_times__look(&recorder->map_times), most;
 	int64_t slow_tick = (int64_t)(recorder->map_times.listed / 1000000 / SLOW_TICK_MS);
 
 	if (recorder->request.loop.interval) {
-		int most = tick_loop(recorder);
-
-		wait = (int)jit_min(wait, most);
+		jit_loop__tick(&recorder->loop, recorder->diag);
 	} else if (slow_tick != recorder->slow_tick) {
 		recorder->slow_tick = slow_tick;
 		jit_kernel_meter__read(&recorder->meter);
@@ -282,10 +108,11 @@ static int tick(void *context)
 		follow_waits(recorder);
 		wait = (int)jit_min(wait, JIT_WALL_TICK_MS);
 	}
-	return start_readers(recorder) ? wait : 1;
+	most = tend_brake(recorder);
+	return start_readers(recorder) ? (int)jit_min(wait, most) : 1;
 }
 
-static int run_perf(struct recorder *recorder)
+static int run_perf(struct jit_recorder *recorder)
 {
 	struct jit_session *session = &recorder->session;
 	bool loops = recorder->request.loop.interval;
@@ -310,6 +137,8 @@ static int run_perf(struct recorder *recorder)
 	if (err)
 		return err;
 	jit_janitor__hire(&recorder->janitor, session->perf, clean_up_after_kill, recorder);
+	if (!line.compresses)
+		jit_brake__fit(&recorder->brake, &recorder->request, session->perf, &recorder->raw);
 	jit_session__supervise(session, &work, recorder->diag);
 	jit_outside__stop(&recorder->outside, recorder->diag);
 	recorder->request.inject.cpu_time = jit_kernel_meter__result(&recorder->meter, session->perf);
@@ -318,10 +147,10 @@ static int run_perf(struct recorder *recorder)
 }
 
 /* perf's status is the command's, so it doesn't tell whether perf itself failed. */
-static int check_recorded(const struct recorder *recorder)
+static int check_recorded(const struct jit_recorder *recorder)
 {
 	if ((!recorder->request.command || recorder->session.command) &&
-	    jit_raw__exists(&recorder->raw))
+	    jit_raw__size(&recorder->raw))
 		return 0;
 	if (recorder->session.requests)
 		return -EINTR;
@@ -332,7 +161,7 @@ static int check_recorded(const struct recorder *recorder)
 }
 
 /* A profile may be hard to take again, so it is not thrown away for what may be a passing fault. */
-static void keep_for_retry(struct recorder *recorder)
+static void keep_for_retry(struct jit_recorder *recorder)
 {
 	const struct jit_inject_opts *opts = &recorder->request.inject;
 	bool has_copies = recorder->request.has_stacks ? recorder->request.has_copies : recorder->dwarf;
@@ -360,7 +189,7 @@ static void keep_for_retry(struct recorder *recorder)
 static void pass_message_on(struct jit_diag *from, enum jit_level level, const char *id,
 			    const char *text)
 {
-	struct recorder *recorder = from->context;
+	struct jit_recorder *recorder = from->context;
 	const char *raw = strstr(text, recorder->raw.path);
 	struct jit_buf shown = { 0 };
 
@@ -376,7 +205,7 @@ static void pass_message_on(struct jit_diag *from, enum jit_level level, const c
 		jit_advice__after_warning(id, &recorder->request, recorder->diag);
 }
 
-static int name_code(struct recorder *recorder)
+static int name_code(struct jit_recorder *recorder)
 {
 	struct jit_inject_opts opts = recorder->request.inject;
 	struct jit_words *places = &recorder->request.search_dirs;
@@ -404,11 +233,11 @@ static int name_code(struct recorder *recorder)
 }
 
 /* The profile is safe by now, so a failure is only a warning. */
-static void follow_up(struct recorder *recorder)
+static void follow_up(struct jit_recorder *recorder)
 {
 	const struct jit_request *request = &recorder->request;
 	struct jit_descendants descendants;
-	struct jit_outcome outcome = outcome_of(recorder);
+	struct jit_outcome outcome = jit_recorder__outcome(recorder);
 	/* Another record may have replaced the output by now, but resolving makes it far smaller. */
 	int err = jit_descendants__read(&descendants, request->inject.stacks ? request->inject.output :
 					recorder->raw.path, recorder->session.command);
@@ -425,19 +254,19 @@ static void follow_up(struct recorder *recorder)
 	jit_descendants__free(&descendants);
 }
 
-static int end_loop(struct recorder *recorder)
+static int end_loop(struct jit_recorder *recorder)
 {
 	int err;
 
-	recorder->loop.worker.order.outcome = outcome_of(recorder);
+	recorder->loop.worker.order.outcome = jit_recorder__outcome(recorder);
 	err = jit_loop__end(&recorder->loop, recorder->diag);
 	recorder->keep_copies = recorder->loop.worker.desk.notes->has_survivors;
 	return err;
 }
 
-static int record_and_inject(struct recorder *recorder, const char *program)
+static int record_and_inject(struct jit_recorder *recorder, const char *program)
 {
-	int err = prepare(recorder, program);
+	int err = jit_recorder__prepare(recorder, program);
 
 	if (!err)
 		err = run_perf(recorder);
@@ -459,7 +288,7 @@ static int record_and_inject(struct recorder *recorder, const char *program)
 	return 0;
 }
 
-static int run(struct recorder *recorder)
+static int run(struct jit_recorder *recorder)
 {
 	char *const *command = recorder->request.command;
 	char program[PATH_MAX] = "";
@@ -481,7 +310,7 @@ static int run(struct recorder *recorder)
 int jit_cmd__record(int argc, char **argv)
 {
 	struct jit_diag diag = { .out = stderr };
-	struct recorder recorder = {
+	struct jit_recorder recorder = {
 		.diag = &diag,
 		.board = { .request = &recorder.request, .workspace = &recorder.workspace },
 	};
