@@ -30,8 +30,9 @@
 
 #define EXPORT __attribute__((visibility("default")))
 #define MAX_RULES 64
-/* A jitdump's record of new code starts with so many bytes: its type, 0, its size and more. */
+/* A jitdump's record of new code starts with so many bytes: its type, 0, and more. */
 #define LOAD_HEAD_SIZE 56
+#define CODE_SIZE_OFFSET 40
 
 static char folder[PATH_MAX], rules_text[JIT_RULES_MAX_SIZE + 1];
 static const char *rules[MAX_RULES][JIT_RULE_FIELDS];
@@ -378,20 +379,21 @@ EXPORT ssize_t write(int fd, const void *buf, size_t n)
 /*
  * What is in a dump's buffer is lost when a signal ends the process, and written twice when it
  * forks. The newest functions are often the hot ones, so the buffer is flushed after each. V8 and
- * Python write a dump under a lock, and the head of a record in one call.
+ * Python write a dump under a lock, and a record's head and its code in one call each. Counting the
+ * bytes between them would not do: a compiler may turn a write of one byte into fputc().
  */
-static void flush_after_load(const void *data, size_t size, FILE *dump)
+static void flush_after_load(const char *data, size_t size, FILE *dump)
 {
-	static size_t left;
-	uint32_t type_and_size[2];
+	static uint64_t code_size;
+	uint32_t type;
 
-	if (!left && size == LOAD_HEAD_SIZE) {
-		memcpy(type_and_size, data, sizeof(type_and_size));
-		left = type_and_size[0] ? 0 : type_and_size[1];
-	}
-	if (left && size >= left)
+	if (size == code_size)
 		fflush(dump);
-	left -= size < left ? size : left;
+	if (size != LOAD_HEAD_SIZE)
+		return;
+	memcpy(&type, data, sizeof(type));
+	if (!type)
+		memcpy(&code_size, data + CODE_SIZE_OFFSET, sizeof(code_size));
 }
 
 EXPORT size_t fwrite(const void *ptr, size_t size, size_t n, FILE *s)

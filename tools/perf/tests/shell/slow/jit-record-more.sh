@@ -23,6 +23,21 @@ deno_keeps_wanted_dump() {
 	compgen -G 'jit-*.dump'
 }
 
+# keeps_last_function PROGRAM...: nothing of V8's dump is left in its buffer.
+keeps_last_function() {
+	need "$1"
+	need_recording
+	cat >hot.mjs <<-'END'
+		import process from 'node:process';
+		function hot(x) { for (let i = 0; i < 1e4; i++) x = (x * 31 + i) % 1000003; return x; }
+		while (process.cpuUsage().user < 8e5) globalThis.sink = hot(1);
+		process.kill(process.pid, 'SIGKILL');
+	END
+	expect_status 137 jit_record -v -- "$@" hot.mjs 2>said
+	expect_match said 'functions in .*\.dump$'
+	expect_no_match said 'ends inside a record'
+}
+
 bun_names() {
 	need bun
 	need_recording
@@ -147,6 +162,8 @@ log_leaves_code_out() {
 
 check "Deno" deno_names
 check "Deno keeps the user's options, and a dump that they ask for" deno_keeps_wanted_dump
+check "the dump of a Deno that is killed is whole" keeps_last_function deno run --allow-all
+check "so is that of the newest node" keeps_last_function "${JIT_TEST_NODE:-node}"
 check "Bun" bun_names
 check "Bun keeps a dump that the user asks for" bun_keeps_wanted_dump
 check "a Bun that does not know the switch runs" older_bun
