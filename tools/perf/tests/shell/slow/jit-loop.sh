@@ -102,6 +102,33 @@ lasting_code() {
 	expect_at_least "bytes of the dump, less a megabyte that was reclaimed" $((size - 1000000)) "$used"
 }
 
+# Like LLVM, the program maps its dump long before it writes the header.
+begins_late() {
+	need cc
+	cat >late.c <<-'END'
+		#include <fcntl.h>
+		#include <stdio.h>
+		#include <sys/mman.h>
+		#include <time.h>
+		#include <unistd.h>
+		int main(void) {
+			char name[64];
+			sprintf(name, "jit-%d.dump", getpid());
+			mmap(0, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, open(name, O_CREAT | O_RDWR, 0600), 0);
+			while (clock() < CLOCKS_PER_SEC / 5);
+			close(creat("began", 0600));
+			for (int i = 0; i < 2400 && access("stop", F_OK); i++)
+				usleep(50000);
+		}
+	END
+	cc -o late late.c
+	loop -- ./late
+	wait_until test -e began
+	wait_until has_files $(($(count_files) + 3))
+	expect_no_match said 'is empty'
+	finish
+}
+
 survives_lost_worker() {
 	need node
 	loop -- node "$PHASES/phases.js" 1e6
@@ -238,6 +265,7 @@ check "loop: code that keeps changing is named rightly, with no gap" keeps_compi
 check "loop: a forked Python keeps its frames after its parent has gone" outlived_parent
 check "loop: with -p, later intervals have their names too" attaches
 check "loop: old code keeps its inlined calls, while what was replaced leaves the disk" lasting_code
+check "loop: a dump that is still empty draws no warning" begins_late
 check "loop: if its worker is killed, a new one goes on" survives_lost_worker
 check "loop: the logs of processes that have ended are removed" clears_logs
 check "loop: --keep with a time removes only its own old files" keeps 2s 4

@@ -41,7 +41,9 @@ static void mend_machine(struct jit_dump *dump, const struct jit_recording *reco
 /* Each file is read once, however many processes ask. Returns 0 or a negative errno. */
 static int read_dump(struct jit_finder *finder, const char *path, struct jit_found_file *file)
 {
+	struct jit_diag silent = { 0 };
 	struct jit_dump *dump;
+	bool is_yet_to_begin;
 	int err;
 
 	if (file->dump)
@@ -59,8 +61,11 @@ static int read_dump(struct jit_finder *finder, const char *path, struct jit_fou
 	file->dump = dump;
 	if (finder->opts->catalogs)
 		err = jit_dump__consult(dump, finder->opts->catalogs, finder->process);
+	/* LLVM holds the header back until its first function. --loop will look again. */
+	is_yet_to_begin = !dump->source.file.size && finder->opts->catalogs &&
+			  finder->process->ended == JIT_NEVER;
 	if (!err)
-		err = jit_dump__read(dump, finder->diag);
+		err = jit_dump__read(dump, is_yet_to_begin ? &silent : finder->diag);
 	mend_machine(dump, finder->recording);
 	return err;
 }
