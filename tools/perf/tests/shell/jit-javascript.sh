@@ -21,7 +21,7 @@ inlines_in_plain_images() {
 	need_node system
 	jit_record -g -- node "$SCRIPTS/inlined.js"
 	fold
-	expect_stack_share "$RUN" ';(größe [^;]*;mix|total [^;]*;fold) ' 90
+	expect_stack_share "$RUN" ';(größe [^;]*;mix|total [^;]*;fold) ' "$MOSTLY_INLINED"
 	nm -S -t d perf.data.jit/*.so |
 		awk '/JS:\*run/ { for (i = 0; i < $2; i += 4) printf "%#x\n", $1 + i }' >addresses
 	for image in perf.data.jit/*.so; do
@@ -144,7 +144,7 @@ transformed_without_map() {
 	expect_warnings said 1
 	expect_match said "is not the file's and has no source map, so $PWD/inlined.js has no source lines"
 	fold
-	expect_stack_share "$RUN" ';(mix|fold) [^;]*/inlined.js \(transformed\):' 90
+	expect_stack_share "$RUN" ';(mix|fold) [^;]*/inlined.js \(transformed\):' "$MOSTLY_INLINED"
 	innermost_lines
 	expect_no_match lines 'inlined.js:[1-9][0-9]*$'
 }

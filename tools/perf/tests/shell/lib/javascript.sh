@@ -6,6 +6,8 @@
 SCRIPTS=$WORKLOADS/javascript
 # Other programs have a function of this name too.
 RUN=';run [^;]*/(inlined.js|main.ts)'
+# Up to a tenth of its time goes to its own loop, to V8's warming up and to interrupts.
+MOSTLY_INLINED=75
 
 # need_node system|newest: makes that one "node".
 need_node() {
@@ -52,7 +54,8 @@ innermost_lines() {
 expect_inlined() {
 	local file=$1 at=" [^;]*/${1##*/}:[0-9:]+" name
 	fold
-	expect_stack_share "$RUN" "${RUN}[^;]*;($2$at;mix$at|total$at;fold$at) [0-9]+\$" 90
+	expect_stack_share "$RUN" ";(mix|fold)$at [0-9]+\$" "$MOSTLY_INLINED"
+	expect_stack_share "$RUN.*;(mix|fold) " "${RUN}[^;]*;($2$at;mix$at|total$at;fold$at)[; ]" 95
 	innermost_lines
 	for name in mix fold; do
 		expect_share lines "^JS:$name " " $file:$(line_of "${name^^}" "$file")\$" 90

@@ -4,7 +4,7 @@
 "use strict";
 
 const assert = require("node:assert/strict");
-const { execFileSync } = require("node:child_process");
+const { execFileSync, spawn } = require("node:child_process");
 const { readFileSync, writeFileSync } = require("node:fs");
 const path = require("node:path");
 const { withPage } = require("./browser.js");
@@ -134,6 +134,18 @@ async function readBySpeedscope(file) {
 	return { ...saved.profiles[0], frames: saved.shared.frames };
 }
 
+// The result of `attempt`, once that no longer throws. It gets two minutes.
+async function once(attempt) {
+	for (const deadline = Date.now() + 120000; ; await new Promise((wake) => setTimeout(wake, 500))) {
+		try {
+			return attempt();
+		} catch (error) {
+			if (Date.now() > deadline)
+				throw error;
+		}
+	}
+}
+
 const checks = {
 	/** perf gives an inlined call's self time to the code that holds it, so only totals compare. */
 	perf() {
@@ -227,17 +239,20 @@ const checks = {
 		for (const name of all.names)
 			assert.equal(timeIn(name), all.count((frames) => frames.includes(name)) * total / all.samples);
 	},
-	firefox_profiler() {
+	async firefox_profiler() {
 		const tool = path.join(process.env.JIT_TEST_VIEWERS, ".bin/profiler-cli");
-		const ask = (...words) => JSON.parse(run(process.env.JIT_TEST_NODE, tool, ...words, "--json"));
+		const session = ["--session", "test"];
+		const ask = (...words) => JSON.parse(run(process.env.JIT_TEST_NODE, tool, ...words, ...session, "--json"));
 		const all = folded(), found = new Map();
 		let samples = 0;
 
 		jit("export", "-o", "cpu.json.gz");
-		Object.assign(process.env, { PROFILER_CLI_NO_SYMBOLICATE: 1, PROFILER_CLI_LOAD_TIMEOUT_MS: 200000 });
+		Object.assign(process.env, { PROFILER_CLI_NO_SYMBOLICATE: 1, PROFILER_CLI_SESSION_DIR: process.env.HOME });
+		// Its "load" gives the daemon only half a second to start, which a busy machine may miss.
+		const daemon = spawn(process.env.JIT_TEST_NODE, [tool, "--daemon", path.resolve("cpu.json.gz"), ...session],
+			{ stdio: ["ignore", "ignore", "inherit"] });
 		try {
-			run(process.env.JIT_TEST_NODE, tool, "load", "cpu.json.gz");
-			const threads = ask("profile", "info", "--all").processes.flatMap((it) => it.threads);
+			const threads = (await once(() => ask("profile", "info", "--all"))).processes.flatMap((it) => it.threads);
 			assert.ok(threads.some(({ name }) => name === process.env.BUSY_THREAD));
 			for (const { threadHandle } of threads) {
 				const { functions } = ask("thread", "functions", "--thread", threadHandle, "--limit=0", "--include-idle");
@@ -248,7 +263,7 @@ const checks = {
 				}
 			}
 		} finally {
-			run(process.env.JIT_TEST_NODE, tool, "stop");
+			daemon.kill();
 		}
 		assert.equal(samples, all.samples);
 		assert.deepEqual(ours([...found.values()]), all.ours);

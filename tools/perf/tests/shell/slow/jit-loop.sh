@@ -92,7 +92,7 @@ lasting_code() {
 	local size used
 	need_recording
 	need node python3
-	TMPDIR=$PWD "$PERF_JIT" record --loop 1s -o out -- node --expose-gc "$PHASES/lasting.js" 9 >sizes 2>said
+	TMPDIR=$PWD "$PERF_JIT" record --loop 1s -o out -- node --expose-gc "$PHASES/lasting.js" 60 >sizes 2>said
 	intervals stacks out >found
 	expect_stack_share ';again .*;outer ' ';outer [^;]*lasting.js[^;]*;inner [^;]*lasting.js' 30
 	expect_stack_share ';again .*;lazyOuter ' ';lazyOuter [^;]*;lazyInner ' 30
