@@ -37,13 +37,14 @@ done
 
 failures=0
 
-# check TITLE COMMAND FILE...: runs COMMAND, a shell command in which $0 is a file, on each.
+# check TITLE COUNT COMMAND FILE...: runs that shell command with up to COUNT of the files as "$@".
+# Some tools take longer to start than to read a file.
 check() {
-	local title=$1 command=$2
-	shift 2
+	local title=$1 count=$2 command=$3
+	shift 3
 	(($#)) || return 0
-	if printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" bash -o pipefail -c \
-		"found=\$($command 2>&1) || { echo \"\$found\"; exit 1; }"; then
+	if printf '%s\0' "$@" | xargs -0 -n "$count" -P "$(nproc)" bash -o pipefail -c \
+		"found=\$($command 2>&1) || { echo \"\$found\"; exit 1; }" lint; then
 		echo "ok - lint: $title"
 	else
 		echo "not ok - lint: $title"
@@ -53,19 +54,21 @@ check() {
 
 check_length() {
 	awk -v most="$MAX_LINES" \
-		'END { if (NR > most) { print FILENAME ": over " most " lines"; exit 1 } }' "$1"
+		'FNR == most + 1 { print FILENAME ": over " most " lines"; bad = 1 } END { exit bad }' "$@"
 }
 
 # checkpatch takes JIT_ARRAY() and __typeof__() for calls, so it is shown plain types.
 check_style() {
-	local copy=${BUILD:-build}/checkpatch/$1
-	mkdir -p "${copy%/*}"
-	sed -E -e 's/^#define JIT_ARRAY\(.*/#define JIT_ARRAY/; s/JIT_ARRAY\([^()]*\)/struct any/g' \
-		-e 's/\b(jvmtiEnv|JNIEnv|jit_idle_fn|jvmtiClassDefinition|jclass) \*/struct any */g' \
-		-e 's/__typeof__\(.*\) \*/struct any */' \
-		"$1" >"$copy"
-	perl "$CHECKPATCH" --no-tree --terse --no-summary --show-types --ignore "$IGNORED" \
-		--file "$copy" | sed "s,^${copy%"$1"},,"
+	local copies=${BUILD:-build}/checkpatch/ file
+	for file; do
+		mkdir -p "$copies${file%/*}"
+		sed -E -e 's/^#define JIT_ARRAY\(.*/#define JIT_ARRAY/; s/JIT_ARRAY\([^()]*\)/struct any/g' \
+			-e 's/\b(jvmtiEnv|JNIEnv|jit_idle_fn|jvmtiClassDefinition|jclass) \*/struct any */g' \
+			-e 's/__typeof__\(.*\) \*/struct any */' \
+			"$file" >"$copies$file"
+	done
+	perl "$CHECKPATCH" --no-tree --quiet --terse --no-summary --show-types --ignore "$IGNORED" \
+		--file "${@/#/$copies}" | sed "s,^$copies,,"
 }
 
 # Tests need no annotations, but those that they have must be right.
@@ -110,16 +113,16 @@ mapfile -t page_folders < <(for file in "${pages[@]}"; do dirname "$file"; done 
 
 # shellcheck disable=SC2016 # check() expands these
 {
-	check "file length" 'check_length "$0"' "${c_files[@]}" "${headers[@]}" "${scripts[@]}" \
+	check "file length" 500 'check_length "$@"' "${c_files[@]}" "${headers[@]}" "${scripts[@]}" \
 		"${python[@]}" "${pages[@]}"
-	check layers 'python3 -B scripts/kernel/layers.py "$0"' "${c_files[@]}" "${headers[@]}"
-	check checkpatch 'check_style "$0"' "${c_files[@]}" "${headers[@]}"
-	check shellcheck 'shellcheck --external-sources --source-path=SCRIPTDIR --format=gcc "$0"' \
+	check layers 500 'python3 -B scripts/kernel/layers.py "$@"' "${c_files[@]}" "${headers[@]}"
+	check checkpatch 40 'check_style "$@"' "${c_files[@]}" "${headers[@]}"
+	check shellcheck 1 'shellcheck --external-sources --source-path=SCRIPTDIR --format=gcc "$1"' \
 		"${scripts[@]}"
-	check mypy 'check_types "$0"' "${python_folders[@]}"
-	check tsc 'check_page "$0"' "${page_folders[@]}"
-	check gcc 'gcc $LINT_FLAGS $(perf_flags "$0") -S -o /dev/null "$0"' "${c_files[@]}"
+	check mypy 1 'check_types "$1"' "${python_folders[@]}"
+	check tsc 1 'check_page "$1"' "${page_folders[@]}"
+	check gcc 1 'gcc $LINT_FLAGS $(perf_flags "$1") -S -o /dev/null "$1"' "${c_files[@]}"
 	# This reports clang's own warnings too.
-	check clang-tidy 'check_tidy "$0"' "${c_files[@]}"
+	check clang-tidy 1 'check_tidy "$1"' "${c_files[@]}"
 }
 ((failures == 0))

@@ -26,17 +26,17 @@ leave_home() {
 	rm -r perf.data.jit "$HOME/.debug"
 }
 
+# bzip2 takes many seconds over a runtime, so a smaller program tries the default name.
 travels() {
-	need bzip2
 	images=$(find perf.data.jit -name '*.so' -printf '%f,')
 	everything >here
-	"$PERF_JIT" archive
+	"$PERF_JIT" archive -o files.tar
 	leave_home
 	"$PERF" script -F ip,sym --no-inline >without
 	expect_no_match without "$1"
 
 	mkdir -p "$HOME/.debug"
-	tar xf perf.data.tar.bz2 -C "$HOME/.debug"
+	tar xf files.tar -C "$HOME/.debug"
 	everything >there
 	expect_match there "$1"
 	cmp here there
@@ -83,6 +83,14 @@ failures() {
 	cmp perf.data copy
 	expect_status 1 "$PERF_JIT" archive -o missing/a.tar
 	expect_folder copy out perf.data perf.data.old
+}
+
+default_name() {
+	need bzip2
+	record_awk
+	"$PERF_JIT" archive
+	bzip2 -dc perf.data.tar.bz2 | tar tf - >members
+	expect_match members 'awk/[0-9a-f]+/elf$'
 }
 
 to_standard_output() {
@@ -168,6 +176,7 @@ check "a Python profile, whose images hold only callers, is too" python_travels
 check "it holds what perf archive would and the callers, even from an empty cache" \
 	holds_what_perf_packs
 check "failures are reported, and harm nothing" failures
+check "by default it is a .tar.bz2 beside the recording, as with perf archive" default_name
 check "-o - writes to standard output" to_standard_output
 check "a file that another perf links meanwhile is packed" linked_meanwhile
 check "a hangup leaves nothing behind" hung_up

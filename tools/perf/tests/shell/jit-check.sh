@@ -157,7 +157,7 @@ test_no_switch() {
 	record_node -- node
 	report
 	expect_value '[p.runtime, p.jit.named, gaps(p).includes("no-log:" + p.jit.samples)]' node,0,true
-	expect_value 'gaps(r)' "no-stacks:$("$PERF" script -F tid | wc -l)"
+	expect_value 'gaps(r)' "no-stacks:$(script_only -F tid | wc -l)"
 	expect_match text 'fix .*--perf-prof'
 }
 

@@ -241,7 +241,7 @@ test_node() {
 		--no-turbo-inlining spin.js
 	"$PERF_JIT" inject -i perf.data -o jit.data
 	"$PERF_JIT" flamegraph -i jit.data --folded >found
-	expect_equal samples "$(samples .)" "$("$PERF" script -i jit.data -F tid | wc -l)"
+	expect_equal samples "$(samples .)" "$(script_only -i jit.data -F tid | wc -l)"
 	expect_equal "samples in leaf" "$(samples ';leaf [^;]*spin.js:1(:[0-9]+)? [0-9]+$')" \
 		"$("$PERF" script -i jit.data -G -F ip,sym | grep -cE "${JS}[^a-z]*leaf ")"
 	expect_at_least "samples in leaf" "$(samples "$wanted")" 20
@@ -261,7 +261,7 @@ test_events() {
 	for event in cpu-clock page-faults; do
 		"$PERF_JIT" flamegraph --folded -e $event >found
 		expect_equal "samples of $event" "$(samples .)" \
-			"$("$PERF" script -F event | grep -c $event)"
+			"$(script_only -F event | grep -c $event)"
 	done
 	"$PERF_JIT" flamegraph 2>log
 	expect_match log '-e (cpu-clock|page-faults).* draws the [0-9]+ samples'

@@ -68,7 +68,8 @@ deep() {
 
 	jit_record -- "$PYTHON" "$STACKS" deep 10000 >out
 	expect_match out '^done'
-	expect_stacks 'py::descend:[^;]*;\[cut: too many frames\]$' --max-stack 8192
+	# In UTF-8, grep takes seconds over lines this long.
+	LC_ALL=C expect_stacks 'py::descend:[^;]*;\[cut: too many frames\]$' --max-stack 8192
 }
 
 reused_addresses() {

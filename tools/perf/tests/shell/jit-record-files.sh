@@ -186,7 +186,7 @@ full_disk() {
 		sh -c 'for _ in 1 2 3 4 5; do node "$0"; done' "$SPIN/spin.js" >out 2>said || fail "$(<said)"
 	expect_equal "runs" "$(grep -c '^ready' out)" 5
 	expect_match said 'warning: the recording ends here'
-	expect_at_least samples "$("$PERF" script -G -F tid | wc -l)" 20
+	expect_at_least samples "$(script_only -F tid | wc -l)" 20
 }
 
 failed_inject() {

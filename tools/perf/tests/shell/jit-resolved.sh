@@ -210,7 +210,7 @@ in_form() {
 	"$PERF_JIT" inject --jit-stacks -i perf.data -o jit.data
 	expect_node_frames jit.data
 	for file in perf jit; do
-		"$PERF" script -i $file.data -G --ns -F comm,tid,time,event,period | sort >$file.fields
+		script_only -i $file.data --ns -F comm,tid,time,event,period | sort >$file.fields
 	done
 	diff perf.fields jit.fields
 }

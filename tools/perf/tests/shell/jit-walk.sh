@@ -134,7 +134,7 @@ test_not_elf() {
 	fold 2>log
 	expect_stack_share '^native;' ';\[code.bin\]' 80
 	expect_no_match log 'is gone'
-	"$PERF_JIT" archive
+	"$PERF_JIT" archive -o files.tar
 	rm code.bin
 	fold 2>log
 	expect_match log '/code.bin is gone'
@@ -147,7 +147,7 @@ test_periods() {
 	"$PERF" record -q -N -e page-faults -F 2000 -o perf.data -- ./native pages
 	theirs=$("$PERF" report --stdio --sort sym -q | awk '/touch_pages/ { print $1 + 0 }')
 	fold
-	expect_equal samples "$(samples .)" "$("$PERF" script -F tid | wc -l)"
+	expect_equal samples "$(samples .)" "$(script_only -F tid | wc -l)"
 	awk -v ours="$(samples ';touch_pages')" -v all="$(samples .)" -v theirs="$theirs" \
 		'BEGIN { off = ours - theirs * all / 100; print off; exit off * off > 1.1 }'
 }
@@ -169,7 +169,7 @@ same_in_form() {
 	record "${DWARF[@]}" "$@" -- ./native
 	fold
 	expect_stack_share '^native;' ';main;repeat;work;folded_in' 85
-	expect_equal samples "$(samples .)" "$("$PERF" script -G -F tid | wc -l)"
+	expect_equal samples "$(samples .)" "$(script_only -F tid | wc -l)"
 }
 
 test_pipe() {

@@ -16,6 +16,8 @@ SCRATCH=$(mktemp -d "${TMPDIR:-/tmp}/jit-test.XXXXXX")
 JS='(JS|LazyCompile|Function|InterpretedFunction):'
 export ROOT BUILD PERF PERF_JIT WORKLOADS SHARED SCRATCH JS LC_ALL=C.UTF-8
 unset PERF_BUILDID_DIR DEBUGINFOD_URLS JITDUMPDIR XDG_CONFIG_HOME
+# No test has node use the network, and reading these takes it longer than all else at its start.
+unset NODE_EXTRA_CA_CERTS
 
 SKIPPED=77
 failures=0
@@ -30,7 +32,8 @@ check() {
 	(
 		set -eE -o pipefail
 		trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
-		export HOME=$folder/home
+		export HOME=$folder/home BEGAN=$folder/began
+		: >"$BEGAN"
 		cd "$folder/work"
 		"$@"
 	) >"$folder/log" 2>&1
@@ -70,11 +73,13 @@ need_stock_build() {
 }
 
 # Skips, saying what to set, if the kernel forbids recording. Any other failure of perf is one.
+# A perf that has recorded is not asked again.
 need_recording() {
-	local said
+	local said passed=$SCRATCH/records-${PERF//\//-}
 	need "$PERF"
+	[[ ! -e $passed ]] || return 0
 	said=$("$PERF" record -N -B --no-bpf-event -e cpu-clock -o "$HOME/probe.data" true 2>&1) &&
-		return
+		touch "$passed" && return
 	[[ $said =~ perf_event_paranoid|[Pp]ermission ]] || fail "$PERF cannot record: $said"
 	skip "perf may not record; run: sudo sysctl kernel.perf_event_paranoid=1"
 }
@@ -91,6 +96,11 @@ wait_until() {
 # record [perf record options] -- COMMAND: writes perf.data.
 record() {
 	"$PERF" record -q -N --no-bpf-event -e cpu-clock -k mono -o perf.data "$@"
+}
+
+# perf script without the time that it takes to load symbols.
+script_only() {
+	"$PERF" script -G --symfs "$HOME" --kallsyms /dev/null "$@"
 }
 
 # expect_equal WHAT FOUND WANTED

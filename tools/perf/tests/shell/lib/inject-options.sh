@@ -126,8 +126,8 @@ sched_stat() {
 	record_node -e sched:sched_switch
 	inject -i perf.data -o plain.data
 	inject -s -i perf.data -o merged.data
-	"$PERF" script -i plain.data -F event >plain
-	"$PERF" script -i merged.data -F event >merged
+	script_only -i plain.data -F event >plain
+	script_only -i merged.data -F event >merged
 	expect_match plain sched_switch
 	expect_no_match merged sched_switch
 	expect_named merged.data

@@ -38,11 +38,6 @@ expect_hot_function() {
 	expect_no_match names '\[unknown\] \((.*/jit[^/]*\.so|/tmp/perf-.*map)\)'
 }
 
-# perf script without the time that it takes to load symbols.
-script_only() {
-	"$PERF" script -G --symfs "$HOME" --kallsyms /dev/null "$@"
-}
-
 # The records of a recording, a line for each kind with its count, but for mappings.
 records_of() {
 	"$PERF" report --no-inline --stats -i "$1" | awk '/^Aggregated/ { on = 1; next } /stats:/ { on = 0 }

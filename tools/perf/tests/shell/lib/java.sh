@@ -126,7 +126,7 @@ stacks() {
 # main_stacks PERF: those of the thread that runs main(), which is the launcher's second.
 main_stacks() {
 	local tid
-	tid=$("$PERF" script -i perf.data -G -F comm,tid | awk '$1 ~ /^javac?$/ { n[$2]++ }
+	tid=$(script_only -i perf.data -F comm,tid | awk '$1 ~ /^javac?$/ { n[$2]++ }
 		END { for (tid in n) if (n[tid] > most) { most = n[tid]; best = tid }; print best }')
 	stacks "$1" --tid "$tid"
 }

@@ -57,11 +57,11 @@ expect_stacks() {
 # No process of perf.data has left a log in /tmp, and our own folders are gone.
 expect_no_litter() {
 	local pids pid file
-	pids=$("$PERF" script -G -F pid | sort -u)
+	pids=$(script_only -F pid | sort -u)
 	[[ -n $pids ]] || fail "perf.data has no samples"
 	for pid in $pids; do
 		for file in "/tmp/jit-$pid.dump" "/tmp/perf-$pid.map"; do
-			[[ ! $file -nt $HOME/probe.data ]] || fail "$file is left"
+			[[ ! $file -nt $BEGAN ]] || fail "$file is left"
 		done
 	done
 	expect_equal "left in HOME" "$(find "$HOME" -name 'jit-*.dump' -o -name 'perfjit.*')" ""

@@ -13,6 +13,8 @@ build_clone() {
 	need_java
 	git -C "$ROOT" rev-parse HEAD || skip "this is not a git checkout"
 	unset BUILD SANITIZE MAKEFLAGS
+	# What is installed where does not depend on optimising, which takes most of a build.
+	export CFLAGS=-O0
 	git clone -q "file://$ROOT" clone
 	make -C clone -j"$(nproc)" deb
 	cp clone/build/perf-jit_*.deb "$SCRATCH/perf-jit.deb"

@@ -119,7 +119,7 @@ installs_whole_product() {
 	root/usr/local/bin/perf jit flamegraph --folded >folded
 	expect_match folded 'Spin\.middle[^;]*;Spin\.leaf'
 	root/usr/local/bin/perf jit check
-	root/usr/local/bin/perf jit archive
+	root/usr/local/bin/perf jit archive -o files.tar
 }
 
 for name in perf-6.1 perf perf-7.3; do
