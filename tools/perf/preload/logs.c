@@ -41,14 +41,16 @@ static size_t nr_rules;
 static unsigned long long wanted;
 /* The dump that has been moved, or -1. */
 static int dump_fd = -1;
+/* The same for a dump that was to be a temporary file. */
+static int temporary_fd = -1;
 
-enum call { OPEN, OPEN64, FOPEN, FOPEN64, FWRITE, WRITE, MKOSTEMP, MKOSTEMPS, CALLS };
+enum call { OPEN, OPEN64, FOPEN, FOPEN64, FWRITE, WRITE, MKOSTEMP, MKOSTEMPS, FSYNC, CALLS };
 
 /* Other libraries' constructors may call us before ours has run. */
 static void *next(enum call call)
 {
 	static const char *const names[CALLS] = {
-		"open", "open64", "fopen", "fopen64", "fwrite", "write", "mkostemp", "mkostemps",
+		"open", "open64", "fopen", "fopen64", "fwrite", "write", "mkostemp", "mkostemps", "fsync",
 	};
 	static void *functions[CALLS];
 
@@ -347,7 +349,8 @@ static int open_temporary_log(const char *template, int flags)
 	snprintf(path, sizeof(path), "/jit-%d.dump", getpid());
 	if (!make_way(path, moved) && !move_log(rule, path, moved))
 		return -1;
-	return openat(AT_FDCWD, moved, (flags & O_CLOEXEC) | O_RDWR | O_NOFOLLOW);
+	temporary_fd = openat(AT_FDCWD, moved, (flags & O_CLOEXEC) | O_RDWR | O_NOFOLLOW);
+	return temporary_fd;
 }
 
 EXPORT int mkostemp(char *template, int flags)
@@ -364,6 +367,28 @@ EXPORT int mkostemps(char *template, int suffixlen, int flags)
 	int fd = open_temporary_log(template, flags);
 
 	return fd < 0 ? real(template, suffixlen, flags) : fd;
+}
+
+/* The program may have closed its dump, and opened a file of its own under that number. */
+static bool __attribute__((noinline)) is_in_folder(int fd)
+{
+	char link[NAME_MAX], path[PATH_MAX];
+	size_t length = strlen(folder);
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	return readlink(link, path, sizeof(path)) > (ssize_t)length && !memcmp(path, folder, length) &&
+	       path[length] == '/';
+}
+
+/*
+ * Bun logs from a queue, and waits for the disk after each function. What is still queued when it
+ * ends is lost, which on a busy disk can be everything. Our dump need not outlast a power cut.
+ */
+EXPORT int fsync(int fd)
+{
+	int (*real)(int) = next(FSYNC);
+
+	return fd >= 0 && fd == temporary_fd && is_in_folder(fd) ? 0 : real(fd);
 }
 
 /* The program's output stays what it is without the switch. */

@@ -45,6 +45,38 @@ bun_names() {
 	expect_equal "left in TMPDIR" "$(find "$HOME" -maxdepth 1 -name 'jit-*')" ""
 }
 
+bun_on_slow_disk() {
+	need bun strace
+	need_recording
+	jit_record -- strace -f --seccomp-bpf -o /dev/null -e trace=fsync -e inject=fsync:delay_enter=50000 \
+		bun "$SPIN/spin.ts" 2>said
+	expect_no_match said warning
+	expect_stacks '^;[^;]*(leaf|middle|outer)#'
+}
+
+# The program makes a dump as Bun does. Its own file then gets the same descriptor.
+own_files_are_synced() {
+	need cc strace
+	need_recording
+	cat >like-bun.c <<-'END'
+		#define _GNU_SOURCE
+		#include <fcntl.h>
+		#include <stdio.h>
+		#include <stdlib.h>
+		#include <unistd.h>
+		void node_module_register(void) {}
+		int main(void) {
+			char name[64];
+			sprintf(name, "jit-1-%d-XXXXXX", getpid());
+			int dump = mkostemp(name, 0);
+			return fsync(dump) || close(dump) || creat("mine", 0600) != dump || fsync(dump);
+		}
+	END
+	cc -rdynamic -o like-bun like-bun.c
+	jit_record -- strace -qq -y -o calls -e trace=fsync ./like-bun
+	expect_equal "files that were synced" "$(sed 's|.*/||; s|>.*||' calls)" mine
+}
+
 bun_keeps_wanted_dump() {
 	need bun
 	need_recording
@@ -165,6 +197,8 @@ check "Deno keeps the user's options, and a dump that they ask for" deno_keeps_w
 check "the dump of a Deno that is killed is whole" keeps_last_function deno run --allow-all
 check "so is that of the newest node" keeps_last_function "${JIT_TEST_NODE:-node}"
 check "Bun" bun_names
+check "Bun has its names on a slow disk too" bun_on_slow_disk
+check "only the dump is spared the wait for the disk" own_files_are_synced
 check "Bun keeps a dump that the user asks for" bun_keeps_wanted_dump
 check "a Bun that does not know the switch runs" older_bun
 check "Ruby with YJIT" ruby_names
