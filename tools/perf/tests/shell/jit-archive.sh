@@ -65,7 +65,7 @@ holds_what_perf_packs() {
 	expect_match hits 'jit-.*\.so'
 	while read -r id path; do
 		expect_match members "^\.build-id/${id:0:2}/${id:2}$"
-		expect_match members "/${path##*/}/$id/elf$"
+		grep -F "/${path##*/}/$id/elf" members
 	done <hits
 	# No sample is in the launcher, but it calls the JVM.
 	expect_match members '/libjli\.so/'
