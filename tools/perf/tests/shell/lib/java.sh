@@ -66,7 +66,7 @@ check_one() {
 	check_java "$@"
 }
 
-# check_java_stacks TITLE FUNCTION [ARG...]: the same, with UNWINDERS set to every perf that is built.
+# check_java_stacks TITLE FUNCTION [ARG...]: the same, with UNWINDERS set to the perfs that can judge it.
 check_java_stacks() {
 	check_java "$1" with_unwinders "${@:2}"
 }
@@ -76,7 +76,11 @@ with_unwinders() {
 	[[ $(uname -m) == x86_64 ]] || skip "inject knows HotSpot's frames only on x86-64"
 	UNWINDERS=("$PERF")
 	for perf in "$BUILD"/perf{,-libdw}; do
-		[[ ! -x $perf || $perf -ef $PERF ]] || UNWINDERS+=("$perf")
+		[[ -x $perf && ! $perf -ef $PERF ]] || continue
+		# A perf may not read what a newer one has recorded.
+		if { "$PERF" version && "$perf" version; } | cut -d. -f1,2 | sort -V -C; then
+			UNWINDERS+=("$perf")
+		fi
 	done
 	"$@"
 }
