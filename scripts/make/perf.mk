@@ -5,7 +5,7 @@
 #   KERNEL=PATH      a kernel tree, or the version of one of Debian's linux-source packages (6.12)
 #   WITHOUT=NAMES    fixes of perf's own faults to leave out, if the tree does not take them
 #   LEAN=1           leave out the features that are slow to build and that no test uses
-#   QUICK=1          do not optimise, which halves the time of a build; not for benchmarks
+#   QUICK=1          no optimising and no debug information, to halve a build's time (gcc)
 #   PERF_MAKE=WORDS  more settings for perf's own make
 
 KERNEL ?= 6.12
@@ -22,7 +22,7 @@ KERNEL_READY := $(if $(call is_version,$(KERNEL)),$(KERNEL_DIR)/Makefile)
 LEAN_FLAGS := NO_LIBPYTHON=1 NO_LIBPERL=1 NO_JEVENTS=1 NO_LIBBPF=1 NO_SLANG=1
 # These leave out only checks and a workload of perf's own tests, which some toolchains fail on.
 PERF_FLAGS = NO_SHELLCHECK=1 NO_RUST=1 LIBTRACEEVENT_DYNAMIC=1 $(if $(WERROR),,WERROR=0) $(if $(V),V=1) \
-	$(if $(QUICK),DEBUG=1)
+	$(if $(QUICK),DEBUG=1 EXTRA_CFLAGS=-gtoggle)
 OUR_PERF_FLAGS = $(PERF_FLAGS) $(if $(LEAN),$(LEAN_FLAGS)) $(PERF_MAKE)
 
 # $(call wire,ACTION,KERNEL,OUT)

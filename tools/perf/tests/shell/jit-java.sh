@@ -16,7 +16,7 @@ line_of() {
 }
 
 expect_hot_line() {
-	"$PERF" script -i "$1" -F ip,sym,srcline -G | paste - - >lines.txt
+	script_java -i "$1" -F ip,sym,srcline -G | paste - - >lines.txt
 	expect_share lines.txt 'Chain\.outer' "Chain\.java:$(line_of divide)\b" 80
 }
 

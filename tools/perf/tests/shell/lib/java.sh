@@ -109,9 +109,14 @@ symbols() {
 	"$PERF" script -i jit.data -F ip,sym -G | sed -E 's/^ *[0-9a-f]+ //'
 }
 
-# A line for each sample: the sampled function, after those that are inlined in it there.
+# perf script, on the samples in Java code: it takes half a minute over the lines of the JVM's own.
+script_java() {
+	"$PERF" script --dsos "$(find . -name 'jit-*.so' -printf '%f\n' | paste -sd ,)" "$@"
+}
+
+# A line for each such sample: the sampled function, after those that are inlined in it there.
 inlined_chains() {
-	"$PERF" script -i jit.data -F ip,sym,srcline --inline --max-stack 1 | tr -d '\t' |
+	script_java -i jit.data -F ip,sym,srcline --inline --max-stack 1 | tr -d '\t' |
 		awk -v RS= '{ gsub(/\n */, " "); print }'
 }
 

@@ -25,9 +25,10 @@ place() {
 	echo "${1##*/}:$(grep -n "$2" "$1" | cut -d: -f1)"
 }
 
-# Writes a line for each sample to the file stacks: perf's first three frames, each with its line.
+# Writes a line for each sample in Java code to the file stacks: perf's first three frames, each
+# with its line.
 list_stacks() {
-	"$PERF" script -i "$1" -F ip,sym,srcline --max-stack 3 | tr -d '\t' |
+	script_java -i "$1" -F ip,sym,srcline --max-stack 3 | tr -d '\t' |
 		awk -v RS= '{ gsub(/(^|\n) *[0-9a-f]+ /, ";"); gsub(/\n */, " "); print }' >stacks
 }
 

@@ -16,7 +16,7 @@ run() {
 
 hot_line() {
 	run -F 1000 -- -XX:CompileCommand=dontinline,HotLine::work HotLine
-	"$PERF" script -i jit.data -F ip,sym,srcline -G | paste - - >lines.txt
+	script_java -i jit.data -F ip,sym,srcline -G | paste - - >lines.txt
 	expect_share lines.txt 'HotLine\.work' 'HotLine\.java:7\b' 90
 }
 
