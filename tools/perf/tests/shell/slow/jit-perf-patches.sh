@@ -87,6 +87,26 @@ builds_only_after_changes() {
 	expect_runs 8 DEBUG=1
 }
 
+trees_share_objects() {
+	local tree
+	need ccache readelf
+	export CCACHE_DIR=$PWD/cache
+	for tree in one two; do
+		mkdir -p "$tree/src/tools/perf"
+		echo 'int answer = 42;' >"$tree/src/tools/perf/file.c"
+		# shellcheck disable=SC2016 # make expands it
+		printf '%s\n' 'to = $(O)/file.o' \
+			'all: ; gcc -Wp,-MD,$(to).d -Wp,-MT,$(to) $(EXTRA_CFLAGS) -g -c -o $(to) file.c' \
+			>"$tree/src/tools/perf/Makefile.perf"
+		"$ROOT/scripts/kernel/build.sh" "$tree" EXTRA_CFLAGS=-gtoggle
+	done
+	ccache --print-stats >counts
+	expect_match counts '^direct_cache_hit\s+1$'
+	readelf -SW two/obj/file.o >sections
+	expect_no_match sections '\.debug_info'
+}
+
+check "two trees share what they compile, also without debug information" trees_share_objects
 check "perf's make is skipped only if it succeeded on the same input" builds_only_after_changes
 check "git am applies the series to 6.1, and the patched checkout is taken as it is" patched_checkout
 check "git am applies the series to 6.12" series_applies 6.12 perf
