@@ -124,7 +124,10 @@ installs_whole_product() {
 
 for name in perf-6.1 perf perf-7.3; do
 	PERF=$BUILD/$name
-	check "$name test jitdump passes, from end to end too" passes_own_tests "$name"
+	# jit-perf-series.sh runs them in 7.3, once it is installed.
+	if [[ $name != perf-7.3 || -n ${THOROUGH:-} ]]; then
+		check "$name test jitdump passes, from end to end too" passes_own_tests "$name"
+	fi
 	check "$name inject knows each --jit-* option, and they imply --jit" options_imply_jit
 	check "$name inject without --jit leaves JIT code alone" plain_inject
 	check "$name shows node's hot line, and its source in annotate" hot_line_and_source

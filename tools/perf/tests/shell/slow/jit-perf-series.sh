@@ -109,22 +109,58 @@ installs_manual() {
 	done <linked
 }
 
-# builds_without MESSAGE SETTING...
-builds_without() {
-	build "${@:2}"
-	expect_match built "$1"
+record_both_ways() {
 	need_recording
 	record -z true
 	mv perf.data packed.data
 	record true
 }
 
-without_optional_libraries() {
-	builds_without 'No libzstd, disables compressed recordings' "$@"
+# builds_without MESSAGE SETTING...
+builds_without() {
+	build "${@:2}"
+	expect_match built "$1"
+	record_both_ways
+}
+
+expect_only_compressed_refused() {
 	"$TREE/obj/perf" jit check -i perf.data
 	"$TREE/obj/perf" inject --jit -i perf.data -o out.data
 	expect_status 1 "$TREE/obj/perf" inject --jit -i packed.data -o out.data 2>said
 	expect_match said 'packed\.data is compressed, and this perf was built without libzstd'
+}
+
+# A switch such as NO_LIBZSTD=1 has all of perf compiled again, so this chooses the files itself.
+with_every_stand_in() {
+	local file
+	sed -i 's/^ifdef CONFIG_.*/ifdef NOTHING/' "$TREE/src/tools/perf/util/jit/Build"
+	build
+	git -C "$TREE/src" checkout -q tools/perf/util/jit/Build
+	for file in "$ROOT"/tools/perf/util/jit/*/*-no-*.c; do
+		expect_match built "CC .*/$(basename "$file" .c)\.o"
+	done
+	record_both_ways
+	expect_only_compressed_refused
+}
+
+without_optional_libraries() {
+	builds_without 'No libzstd, disables compressed recordings' "$@"
+	expect_only_compressed_refused
+}
+
+without_zlib() {
+	build NO_ZLIB=1
+	record_both_ways
+	"$TREE/obj/perf" jit export -i packed.data -o out.jsonl
+	expect_status 1 "$TREE/obj/perf" jit export -i perf.data -o out.pb.gz 2>said
+	expect_match said 'built without zlib'
+}
+
+without_libtraceevent() {
+	build NO_LIBTRACEEVENT=1
+	expect_match built 'CC .*/tracepoint-no-libtraceevent\.o'
+	record_both_ways
+	"$TREE/obj/perf" inject --jit -i packed.data -o out.data
 }
 
 # without_engine LIBRARY SETTING
@@ -140,10 +176,13 @@ check "checkpatch finds no error in the patches" passes_checkpatch
 check "git am applies them to $VERSION, and perf builds along the way" builds_along_the_way
 check "the patched tree installs a perf that passes perf test jitdump" installs_and_passes
 check "it makes and installs man pages, for what it has and no more" installs_manual
-check "without libzstd, libiberty and json-c, only compressed recordings are refused" \
-	without_optional_libraries NO_LIBZSTD=1 NO_DEMANGLE=1 NO_LIBJSONC=1
+check "it builds and runs with the stand-in for each optional library" with_every_stand_in
 if [[ -n ${THOROUGH:-} ]]; then
+	check "without libzstd, libiberty and json-c, only compressed recordings are refused" \
+		without_optional_libraries NO_LIBZSTD=1 NO_DEMANGLE=1 NO_LIBJSONC=1
 	check "so it is with NO_LIBZSTD=1 alone" without_optional_libraries NO_LIBZSTD=1
+	check "with NO_ZLIB=1 only compressed exports are refused" without_zlib
+	check "with NO_LIBTRACEEVENT=1 recordings are still read" without_libtraceevent
 	check "with NO_LIBDW=1 the build goes on without JIT support" without_engine libdw NO_LIBDW=1
 	check "and so it does with NO_LIBELF=1" without_engine libelf NO_LIBELF=1
 fi
