@@ -41,8 +41,9 @@ static size_t nr_rules;
 static unsigned long long wanted;
 /* The dump that has been moved, or -1. */
 static int dump_fd = -1;
-/* The same for a dump that was to be a temporary file. */
+/* The dump that the program made as a temporary file, moved or not. */
 static int temporary_fd = -1;
+static char temporary_path[PATH_MAX];
 
 enum call { OPEN, OPEN64, FOPEN, FOPEN64, FWRITE, WRITE, MKOSTEMP, MKOSTEMPS, FSYNC, CALLS };
 
@@ -334,61 +335,76 @@ EXPORT FILE *fopen64(const char *filename, const char *modes)
 	return fopen_by(FOPEN64, filename, modes);
 }
 
-/*
- * Bun gives its dump a random name in TMPDIR, and never uses that name again. Returns a descriptor
- * for a dump in our folder, or -1 if @template is for any other file.
- */
-static int open_temporary_log(const char *template, int flags)
+static bool find_path(int fd, char path[PATH_MAX])
 {
-	const char *slash = strrchr(template, '/');
-	int rule = find_rule(slash ? slash + 1 : template);
+	char link[NAME_MAX];
+	int earlier = errno;
+	ssize_t size;
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	size = readlink(link, path, PATH_MAX - 1);
+	path[size < 0 ? 0 : size] = '\0';
+	errno = earlier;
+	return size > 0;
+}
+
+/* Returns a descriptor for a dump in our folder, or -1 if it stays where the program wants it. */
+static int __attribute__((noinline)) open_temporary_log(int rule, int flags)
+{
 	char path[NAME_MAX], moved[PATH_MAX];
 
-	if (rule < 0 || wanted >> rule & 1)
+	if (wanted >> rule & 1)
 		return -1;
 	snprintf(path, sizeof(path), "/jit-%d.dump", getpid());
 	if (!make_way(path, moved) && !move_log(rule, path, moved))
 		return -1;
-	temporary_fd = openat(AT_FDCWD, moved, (flags & O_CLOEXEC) | O_RDWR | O_NOFOLLOW);
-	return temporary_fd;
+	return openat(AT_FDCWD, moved, (flags & O_CLOEXEC) | O_RDWR | O_NOFOLLOW);
+}
+
+/* Bun gives its dump a random name in TMPDIR, and never uses that name again. */
+static int make_temporary(enum call call, char *template, int suffix_size, int flags)
+{
+	int (*with_suffix)(char *, int, int) = next(MKOSTEMPS);
+	int (*plain)(char *, int) = next(MKOSTEMP);
+	const char *slash = strrchr(template, '/');
+	int rule = find_rule(slash ? slash + 1 : template);
+	int fd = rule < 0 ? -1 : open_temporary_log(rule, flags);
+
+	if (fd < 0)
+		fd = call == MKOSTEMP ? plain(template, flags) : with_suffix(template, suffix_size, flags);
+	if (rule >= 0 && fd >= 0 && find_path(fd, temporary_path))
+		temporary_fd = fd;
+	return fd;
 }
 
 EXPORT int mkostemp(char *template, int flags)
 {
-	int (*real)(char *, int) = next(MKOSTEMP);
-	int fd = open_temporary_log(template, flags);
-
-	return fd < 0 ? real(template, flags) : fd;
+	return make_temporary(MKOSTEMP, template, 0, flags);
 }
 
 EXPORT int mkostemps(char *template, int suffixlen, int flags)
 {
-	int (*real)(char *, int, int) = next(MKOSTEMPS);
-	int fd = open_temporary_log(template, flags);
-
-	return fd < 0 ? real(template, suffixlen, flags) : fd;
+	return make_temporary(MKOSTEMPS, template, suffixlen, flags);
 }
 
 /* The program may have closed its dump, and opened a file of its own under that number. */
-static bool __attribute__((noinline)) is_in_folder(int fd)
+static bool __attribute__((noinline)) is_temporary_log(int fd)
 {
-	char link[NAME_MAX], path[PATH_MAX];
-	size_t length = strlen(folder);
+	char path[PATH_MAX];
 
-	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
-	return readlink(link, path, sizeof(path)) > (ssize_t)length && !memcmp(path, folder, length) &&
-	       path[length] == '/';
+	return find_path(fd, path) && !strcmp(path, temporary_path);
 }
 
 /*
  * Bun logs from a queue, and waits for the disk after each function. What is still queued when it
- * ends is lost, which on a busy disk can be everything. Our dump need not outlast a power cut.
+ * ends is lost, which on a busy disk can be everything. A dump need not outlast a power cut, even
+ * one that the user asked for.
  */
 EXPORT int fsync(int fd)
 {
 	int (*real)(int) = next(FSYNC);
 
-	return fd >= 0 && fd == temporary_fd && is_in_folder(fd) ? 0 : real(fd);
+	return fd >= 0 && fd == temporary_fd && is_temporary_log(fd) ? 0 : real(fd);
 }
 
 /* The program's output stays what it is without the switch. */

@@ -45,16 +45,18 @@ bun_names() {
 	expect_equal "left in TMPDIR" "$(find "$HOME" -maxdepth 1 -name 'jit-*')" ""
 }
 
+# bun_on_slow_disk [VARIABLE=VALUE]
 bun_on_slow_disk() {
 	need bun strace
 	need_recording
 	jit_record -- strace -f --seccomp-bpf -o /dev/null -e trace=fsync -e inject=fsync:delay_enter=50000 \
-		bun "$SPIN/spin.ts" 2>said
+		env TMPDIR="$HOME" "$@" bun "$SPIN/spin.ts" 2>said
 	expect_no_match said warning
 	expect_stacks '^;[^;]*(leaf|middle|outer)#'
 }
 
-# The program makes a dump as Bun does. Its own file then gets the same descriptor.
+# own_files_are_synced [VARIABLE=VALUE]: the program makes a dump as Bun does. Its own file then gets
+# the same descriptor.
 own_files_are_synced() {
 	need cc strace
 	need_recording
@@ -73,7 +75,7 @@ own_files_are_synced() {
 		}
 	END
 	cc -rdynamic -o like-bun like-bun.c
-	jit_record -- strace -qq -y -o calls -e trace=fsync ./like-bun
+	jit_record -- strace -qq -y -o calls -e trace=fsync env "$@" ./like-bun
 	expect_equal "files that were synced" "$(sed 's|.*/||; s|>.*||' calls)" mine
 }
 
@@ -200,6 +202,8 @@ check "Bun" bun_names
 check "Bun has its names on a slow disk too" bun_on_slow_disk
 check "only the dump is spared the wait for the disk" own_files_are_synced
 check "Bun keeps a dump that the user asks for" bun_keeps_wanted_dump
+check "that dump has the names on a slow disk too" bun_on_slow_disk BUN_JSC_useJITDump=1
+check "and only that dump is spared the wait" own_files_are_synced BUN_JSC_useJITDump=1
 check "a Bun that does not know the switch runs" older_bun
 check "Ruby with YJIT" ruby_names
 check "Ruby's JITs are neither turned on nor off" ruby_jits
